@@ -229,6 +229,19 @@ TEST(ways_that_end_at_one_line_have_its_first_load_as_their_stand_in)
     assert_int_equal(TWO_TESTS("64").finding, TIMER_UNDECODED);
 }
 
+TEST(the_cases_of_an_interpreter_share_the_line_of_their_operation)
+{
+#define TWO_CASES(offset)                                                                          \
+    INTERRUPT("cmpb $0, (%%rdi); je 2f; movzbl " offset                                            \
+              "(%%rdi), %%ecx; add %%rdx, %%rcx; jmp 1f; "                                         \
+              "2: mov 8(%%rdi), %%rcx; 1: ret",                                                    \
+              ZERO_FLAG | 4, [X86_RDI] = 0x1000)
+    struct timer_sample sample = TWO_CASES("4");
+    assert_int_equal(sample.finding, TIMER_STAND_IN);
+    assert_int_equal(sample.touches[0].address, 0x1008);
+    assert_int_equal(TWO_CASES("64").finding, TIMER_UNDECODED);
+}
+
 TEST(a_jump_through_a_register_is_a_way_in)
 {
     assert_int_equal(INTERRUPT("jmp *%%rax; incl (%%rdi); 1: ret", 0, [X86_RAX] = CODE + 4).finding,
@@ -339,6 +352,7 @@ RUN_TESTS(cmocka_unit_test(an_atomic_that_was_seen_to_run_outweighs_a_jump),
           cmocka_unit_test(ways_that_agree_leave_no_doubt),
           cmocka_unit_test(a_way_that_ends_in_a_jump_can_agree_too),
           cmocka_unit_test(ways_that_end_at_one_line_have_its_first_load_as_their_stand_in),
+          cmocka_unit_test(the_cases_of_an_interpreter_share_the_line_of_their_operation),
           cmocka_unit_test(a_jump_through_a_register_is_a_way_in),
           cmocka_unit_test(a_list_walk_has_the_next_node_as_its_stand_in),
           cmocka_unit_test(an_access_with_no_address_keeps_its_base_and_its_cause),

@@ -36,6 +36,9 @@ struct way {
     /* That access, or else one just before a jump that ends the way. Unknown if there is none. */
     struct operand_effect operand;
     bool writes;
+
+    /* Its latest access, as far back as a trial goes. Unknown if there is none. */
+    struct operand_effect latest;
 };
 
 struct ways {
@@ -212,6 +215,10 @@ static bool try_way(struct trace *trace, struct way *way)
         way->operand = last->effect.operands[0];
         way->writes = last->at.node->instruction.memory->writes;
     }
+    while (last > trace->steps + trace->first && !accesses_beyond_frame(trace, last))
+        last--;
+    if (accesses_beyond_frame(trace, last))
+        way->latest = last->effect.operands[0];
     trace->first = first;
     return fits;
 }
@@ -302,11 +309,12 @@ static bool all_access_the_same(const struct ways *ways)
     return !ways->overflows;
 }
 
+/* Then the thread has just used that line, whichever way it came. */
 static bool all_access_one_line(const struct ways *ways)
 {
     for (const struct way *way = ways->items; way < ways->items + ways->count; way++)
-        if (!way->operand.known ||
-            (way->operand.address ^ ways->items[0].operand.address) >= USUAL_LINE_SIZE)
+        if (!way->latest.known ||
+            (way->latest.address ^ ways->items[0].latest.address) >= USUAL_LINE_SIZE)
             return false;
     return true;
 }
