@@ -92,6 +92,14 @@ struct memory_operand {
     int16_t update_by;
 };
 
+/* A move between a general register and a vector register, where compilers park spare values. */
+struct parking {
+    uint8_t size; /* 0 for any other instruction */
+    uint8_t general;
+    uint8_t vector; /* its number among the vector registers */
+    bool fetches;   /* into the general register */
+};
+
 struct instruction {
     uint32_t offset; /* from the start of the code */
     uint8_t length;
@@ -117,6 +125,8 @@ struct instruction {
 
     /* A move of a pair does the same for this operand and the second half of memory[0]. */
     uint8_t paired; /* OPERAND_NONE for any other instruction */
+
+    struct parking parking;
 
     uint32_t changed_registers; /* a bit for each; for a call, without what the callee changes */
     uint16_t changed_flags;     /* in the bits that its arch gives them */

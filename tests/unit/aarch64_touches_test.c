@@ -159,6 +159,20 @@ static void assert_reads(uint32_t word, const char *expected)
     assert_string_equal(text.data, expected);
 }
 
+static void assert_parks(uint32_t word, struct parking expected)
+{
+    struct instruction instruction;
+    assert_true(arch_aarch64.decode((const uint8_t *)&word, sizeof(word), 0, &instruction));
+    assert_memory_equal(&instruction.parking, &expected, sizeof(expected));
+}
+
+TEST(moves_to_and_from_vector_registers_park_values)
+{
+    assert_parks(0x9e6600e3, (struct parking){8, 3, 7, true});  /* fmov x3, d7 */
+    assert_parks(0x1e270067, (struct parking){4, 3, 7, false}); /* fmov s7, w3 */
+    assert_parks(0x9e7800e3, (struct parking){0});              /* fcvtzs x3, d7 */
+}
+
 TEST(instructions_read_with_absolute_targets)
 {
     assert_reads(ATOMIC_ADD, "ldaddal x1, x2, [x0]");
@@ -179,4 +193,5 @@ RUN_TESTS(cmocka_unit_test(the_charge_goes_where_this_cpu_waits),
           cmocka_unit_test(a_lost_base_comes_from_the_thread_pointer),
           cmocka_unit_test(scalable_vectors_are_not_decoded),
           cmocka_unit_test(a_plt_entry_gives_its_slot),
+          cmocka_unit_test(moves_to_and_from_vector_registers_park_values),
           cmocka_unit_test(instructions_read_with_absolute_targets))

@@ -180,6 +180,20 @@ TEST(a_steady_pointer_is_recalled_from_other_samples)
     assert_int_equal(SAMPLE_AT(time + NS_PER_SECOND, 9, [X86_RAX] = 0).finding, TIMER_NO_ADDRESS);
 }
 
+TEST(a_pointer_that_is_parked_in_a_vector_register_is_recalled)
+{
+    RIG;
+    GENERATE("vmovq %%xmm3, %%rax; mov 8(%%rax), %%rax; movq %%xmm2, %%rdi; movq %%xmm3, %%rsi; "
+             "ret");
+    uint64_t time = clock_now();
+    for (int i = 0; i < 8; i++)
+        SAMPLE_AT(time += NS_PER_MS, 14, [X86_RDI] = DATA + 64);
+    assert_int_equal(SAMPLE_AT(time += NS_PER_MS, 9, [X86_RAX] = 0).finding, TIMER_NO_ADDRESS);
+    for (int i = 0; i < 8; i++)
+        SAMPLE_AT(time += NS_PER_MS, 19, [X86_RDI] = DATA + 64, [X86_RSI] = DATA);
+    assert_found(SAMPLE_AT(time + NS_PER_MS, 9, [X86_RAX] = 0), TIMER_ACCESS, DATA + 8);
+}
+
 TEST(a_global_pointer_is_read_from_the_process)
 {
     RIG;
@@ -214,4 +228,5 @@ RUN_TESTS(cmocka_unit_test(a_way_that_is_never_seen_is_ruled_out),
           cmocka_unit_test(code_that_is_gone_is_refused),
           cmocka_unit_test(the_return_address_leads_to_the_caller_and_back),
           cmocka_unit_test(a_steady_pointer_is_recalled_from_other_samples),
+          cmocka_unit_test(a_pointer_that_is_parked_in_a_vector_register_is_recalled),
           cmocka_unit_test(a_global_pointer_is_read_from_the_process))

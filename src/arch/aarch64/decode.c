@@ -148,6 +148,15 @@ static bool decode_branch_or_system(uint32_t word, struct instruction *instructi
     return true;
 }
 
+static void decode_parking(uint32_t word, struct instruction *instruction)
+{
+    bool fetches = !bit(word, 16);
+    uint8_t general = register_or_zero(word, fetches ? RD : RN);
+    if (general < MAX_REGISTERS)
+        instruction->parking = (struct parking){bit(word, 31) ? X_BYTES : W_BYTES, general,
+                                                register_or_sp(word, fetches ? RN : RD), fetches};
+}
+
 static void decode_floating_point_or_simd(uint32_t word, struct instruction *instruction)
 {
     enum { FROM_SIGNED = 2, FROM_UNSIGNED = 3, MOVE_FROM_GENERAL = 7 };
@@ -157,6 +166,8 @@ static void decode_floating_point_or_simd(uint32_t word, struct instruction *ins
         opcode != FROM_SIGNED && opcode != FROM_UNSIGNED && opcode != MOVE_FROM_GENERAL;
     if ((converts && to_general) || matches(word, 0xbfe0ec00, 0x0e002c00)) /* smov, umov */
         set_result(instruction, register_or_zero(word, RD));
+    if (matches(word, 0xfffefc00, 0x9e660000) || matches(word, 0xfffefc00, 0x1e260000)) /* fmov */
+        decode_parking(word, instruction);
     if (matches(word, 0x5f203c00, 0x1e202000) || /* fcmp */
         matches(word, 0x5f200c00, 0x1e200400) || /* fccmp */
         matches(word, 0xfffffc00, 0x1e7e0000))   /* fjcvtzs */

@@ -209,6 +209,20 @@ static void describe_arithmetic(const ZydisDecodedInstruction *decoded,
     }
 }
 
+static void describe_parking(const ZydisDecodedInstruction *decoded,
+                             const ZydisDecodedOperand *operands, struct instruction *instruction)
+{
+    ZydisMnemonic mnemonic = decoded->mnemonic;
+    if (mnemonic != ZYDIS_MNEMONIC_MOVD && mnemonic != ZYDIS_MNEMONIC_MOVQ &&
+        mnemonic != ZYDIS_MNEMONIC_VMOVD && mnemonic != ZYDIS_MNEMONIC_VMOVQ)
+        return;
+    bool fetches = source_of(&operands[0]) < MAX_REGISTERS;
+    const ZydisDecodedOperand *general = &operands[!fetches], *vector = &operands[fetches];
+    if (source_of(general) < MAX_REGISTERS)
+        instruction->parking = (struct parking){general->size / 8, source_of(general),
+                                                ZydisRegisterGetId(vector->reg.value), fetches};
+}
+
 /* A move between `operand` and the word on the stack that `base` points to or just above. */
 static void describe_stack_move(struct instruction *instruction, uint8_t base, bool pushes,
                                 uint8_t operand)
@@ -317,6 +331,7 @@ bool x86_decode(const uint8_t *code, size_t size, uint32_t offset, struct instru
     describe_effects(&decoded, operands, instruction);
     describe_flow(&decoded, instruction);
     describe_arithmetic(&decoded, operands, instruction);
+    describe_parking(&decoded, operands, instruction);
     describe_stack(&decoded, operands, instruction);
     return true;
 }

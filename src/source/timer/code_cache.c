@@ -147,6 +147,7 @@ static bool are_alike(const struct instruction *a, const struct instruction *b)
                     (a->flow == b->flow && a->destination == b->destination);
     bool test_alike = a->flow != FLOW_BRANCHES || a->immediate == b->immediate;
     bool take_alike = a->addend == b->addend && a->paired == b->paired &&
+                      memcmp(&a->parking, &b->parking, sizeof(a->parking)) == 0 &&
                       memcmp(&a->adjustment, &b->adjustment, sizeof(a->adjustment)) == 0;
     return go_alike && test_alike && take_alike && a->length == b->length &&
            a->condition == b->condition &&

@@ -18,9 +18,12 @@ struct recall_query {
     uint64_t time;
 };
 
-/* A word of memory. A slot of a stack frame is another one in each function. */
+/*
+ * A word of memory. A slot of a stack frame is another one in each function. A vector register,
+ * which no sample holds either, counts as such a slot.
+ */
 struct memory_cell {
-    uint64_t address;
+    uint64_t address;  /* or the vector register's number */
     uint64_t function; /* 0 outside of frames */
     uint8_t size;
 };

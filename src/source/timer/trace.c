@@ -59,6 +59,12 @@ static struct memory_cell cell_of(const struct trace *trace, const struct step *
     return (struct memory_cell){address, in_frame ? step->at.start : 0, size};
 }
 
+static struct memory_cell parking_cell(const struct step *step)
+{
+    const struct parking *parking = &step->at.node->instruction.parking;
+    return (struct memory_cell){parking->vector, step->at.start, parking->size};
+}
+
 void trace_init(struct trace *trace, const struct interrupt *interrupt)
 {
     trace->interrupt = interrupt;
@@ -241,6 +247,17 @@ static struct moved_value find_paired_value(const struct trace *trace, size_t in
     return paired;
 }
 
+/* Takes the state after the step. */
+static void fetch_parked(const struct trace *trace, const struct step *step,
+                         struct cpu_state *state)
+{
+    uint8_t general = step->at.node->instruction.parking.general;
+    if (trace->least_trust != TRUST_NONE &&
+        recall_value(&trace->interrupt->query, parking_cell(step), &state->registers[general]) >=
+            trace->least_trust)
+        state->known_registers |= register_bit(general);
+}
+
 static bool execute(struct trace *trace, size_t index, struct cpu_state *state, uint64_t *result)
 {
     struct step *step = &trace->steps[index];
@@ -248,8 +265,12 @@ static bool execute(struct trace *trace, size_t index, struct cpu_state *state, 
     const struct instruction *instruction = &step->at.node->instruction;
     const struct memory_operand *memory = instruction->memory;
     struct bases bases = {step->at.start, trace->interrupt->thread_pointer};
-    if (!instruction->memory_count)
-        return state_advance(state, &bases, instruction, NULL, result);
+    if (!instruction->memory_count) {
+        bool calculated = state_advance(state, &bases, instruction, NULL, result);
+        if (instruction->parking.fetches)
+            fetch_parked(trace, step, state);
+        return calculated;
+    }
 
     find_addresses(state, &bases, step->at.node, effect);
     uint64_t value = 0;
@@ -387,11 +408,22 @@ bool trace_append(struct trace *trace, struct code_position at, struct cpu_state
     return execute(trace, trace->end++, state, result);
 }
 
+static void share_parked_value(const struct trace *trace, const struct step *step)
+{
+    const struct parking *parking = &step->at.node->instruction.parking;
+    const struct cpu_state *after = &trace->before[step - trace->steps + 1];
+    if (state_knows(after, parking->general))
+        recall_saw_value(&trace->interrupt->query, parking_cell(step),
+                         value_truncated(after->registers[parking->general], parking->size));
+}
+
 void trace_share_values(const struct trace *trace)
 {
     for (const struct step *step = trace->steps + trace->first; step < trace->steps + TRACE_NOW;
          step++) {
         const struct instruction *instruction = &step->at.node->instruction;
+        if (instruction->parking.size)
+            share_parked_value(trace, step);
         if (!instruction->access_count || !step->effect.operands[0].known)
             continue;
         for (size_t half = 0; half < moved_count(instruction); half++) {

@@ -95,5 +95,6 @@ void trace_count_way(const struct trace *trace, struct node *from, const struct 
 bool trace_is_own_frame(const struct trace *trace, const struct memory_operand *memory,
                         uint64_t address);
 
-/* Tells the recall which values the steps before the interrupt left in memory. */
+/* Tells the recall which values the steps before the interrupt left in memory and in vector
+ * registers. */
 void trace_share_values(const struct trace *trace);
