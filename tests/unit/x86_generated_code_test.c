@@ -131,6 +131,28 @@ TEST(a_patched_constant_spoils_only_what_depends_on_it)
     assert_int_not_equal(SAMPLE_AT(before_change, 7, [X86_RAX] = 0).finding, TIMER_ACCESS);
 }
 
+/* A JVM retires a compiled method with a jump over its first instruction. */
+TEST(a_patched_entry_spoils_only_its_own_instructions)
+{
+    RIG;
+    GENERATE(".fill 16, 1, 0x90; incq 8(%%rdi); incq 16(%%rdi); ret");
+    assert_found(SAMPLE(20, [X86_RDI] = DATA), TIMER_ACCESS, DATA + 8);
+    usleep(1);
+    uint64_t before_change = clock_now();
+    GENERATE("jmp .+4000");
+    assert_found(SAMPLE_AT(before_change, 20, [X86_RDI] = DATA), TIMER_STAND_IN, DATA + 8);
+    assert_undecoded(SAMPLE_AT(before_change, 16, [X86_RDI] = DATA), UNDECODED_CODE_CHANGED);
+    assert_undecoded(SAMPLE_AT(before_change, 8, [X86_RDI] = DATA), UNDECODED_CODE_CHANGED);
+}
+
+TEST(data_before_an_entry_hides_no_code)
+{
+    RIG;
+    GENERATE(".fill 15, 1, 0x90; .byte 0xb8; incl 8(%%rdi); incq 16(%%rdi); ret");
+    assert_found(SAMPLE(19, [X86_RDI] = DATA), TIMER_STAND_IN, DATA + 8);
+    assert_int_equal(SAMPLE(16, [X86_RDI] = DATA).finding, TIMER_NO_ACCESS);
+}
+
 TEST(code_that_does_not_fit_the_sample_is_refused)
 {
     RIG;
@@ -224,6 +246,8 @@ RUN_TESTS(cmocka_unit_test(a_way_that_is_never_seen_is_ruled_out),
           cmocka_unit_test(code_with_no_loop_is_decoded),
           cmocka_unit_test(code_that_changed_after_its_sample_is_refused),
           cmocka_unit_test(a_patched_constant_spoils_only_what_depends_on_it),
+          cmocka_unit_test(a_patched_entry_spoils_only_its_own_instructions),
+          cmocka_unit_test(data_before_an_entry_hides_no_code),
           cmocka_unit_test(code_that_does_not_fit_the_sample_is_refused),
           cmocka_unit_test(code_that_is_gone_is_refused),
           cmocka_unit_test(the_return_address_leads_to_the_caller_and_back),

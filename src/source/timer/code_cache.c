@@ -1,12 +1,10 @@
 #include "source/timer/code_cache.h"
 
-#include "base/clock.h"
 #include "source/timer/arguments.h"
+#include "source/timer/code_window.h"
 #include "source/timer/live.h"
 #include "source/timer/loops.h"
 #include "symbols/code.h"
-
-#include <errno.h>
 
 enum {
     MAX_FUNCTION_BYTES = 1 << 20,
@@ -19,19 +17,7 @@ enum {
 
     MAX_LOADED = 1 << 16,
     MAX_WINDOWS = 256,
-
-    /* A window serves one block. It reaches further after it, from where rare paths jump back. */
-    BLOCK_BYTES = 2048,
-    BYTES_BEFORE = 512,
-    WINDOW_BYTES = 4096,
-    CHUNK_BYTES = 16,   /* changes are noted for each of these */
-    NEARBY_BYTES = 128, /* a change this close to a sample makes it doubtful */
-    MAX_DOUBLINGS = 5,
 };
-
-/* Code that changed twice may change back unseen. It must stay the same for this long, doubled for
- * each further change. */
-#define SETTLING_TIME (100 * NS_PER_MS)
 
 struct known_function {
     const uint8_t *key; /* its bytes in the file */
@@ -48,26 +34,12 @@ struct loaded_function {
     struct function function; /* borrowed; empty if the process has other bytes than the file */
 };
 
-struct window {
-    uint64_t start;
-    uint64_t read_at;
-    int error;   /* of the latest reading, or 0 */
-    bool filled; /* it has had bytes */
-    struct function function;
-    uint8_t bytes[WINDOW_BYTES]; /* zero where nothing is mapped */
-    struct chunk {
-        uint64_t changed_at;
-        uint64_t valid_from;
-        unsigned changes;
-    } chunks[WINDOW_BYTES / CHUNK_BYTES];
-};
-
 struct known_window {
     struct window_key {
         const struct address_space *space;
         uint64_t start;
     } key;
-    struct window *window;
+    struct code_window *window;
 };
 
 static bool is_patched(const struct thread *thread, const struct function_code *code)
@@ -132,156 +104,28 @@ static struct code_position find_in_function(struct code_cache *cache, const str
                                   code.start};
 }
 
-static bool same_operand(const struct memory_operand *a, const struct memory_operand *b)
-{
-    return a->displacement == b->displacement && a->base == b->base && a->index == b->index &&
-           a->index_widening == b->index_widening && a->update_by == b->update_by &&
-           a->scale == b->scale && a->size == b->size && a->reads == b->reads &&
-           a->writes == b->writes;
-}
-
-/* Whether two instructions are the same, but for a constant or for whom they call. */
-static bool are_alike(const struct instruction *a, const struct instruction *b)
-{
-    bool go_alike = (instruction_calls(a) && instruction_calls(b)) ||
-                    (a->flow == b->flow && a->destination == b->destination);
-    bool test_alike = a->flow != FLOW_BRANCHES || a->immediate == b->immediate;
-    bool take_alike = a->addend == b->addend && a->paired == b->paired &&
-                      memcmp(&a->parking, &b->parking, sizeof(a->parking)) == 0 &&
-                      memcmp(&a->adjustment, &b->adjustment, sizeof(a->adjustment)) == 0;
-    return go_alike && test_alike && take_alike && a->length == b->length &&
-           a->condition == b->condition &&
-           (a->operation == b->operation || a->operation == OP_OPAQUE) && a->result == b->result &&
-           a->left == b->left && a->right == b->right &&
-           a->changed_registers == b->changed_registers && a->atomic == b->atomic &&
-           a->memory_count == b->memory_count && same_operand(&a->memory[0], &b->memory[0]) &&
-           same_operand(&a->memory[1], &b->memory[1]);
-}
-
-static void note_change(struct window *window, struct chunk *chunk)
-{
-    if (chunk->changed_at == window->read_at)
-        return;
-    uint64_t wait = chunk->changes ? SETTLING_TIME << MIN(chunk->changes - 1, MAX_DOUBLINGS) : 0;
-    chunk->changed_at = window->read_at;
-    chunk->valid_from = window->read_at + wait;
-    chunk->changes++;
-}
-
-/*
- * Runtimes patch calls, and the constants that point to objects which they move. Such an
- * instruction is no longer followed, and the code around it stays valid. New code on zeros has
- * replaced nothing.
- */
-static void note_changes(struct window *window, const struct function *old)
-{
-    vector_each (&old->nodes, node) {
-        const struct instruction *was = &node->instruction;
-        struct node *now = function_find(&window->function, was->offset);
-        if (!now || !are_alike(was, &now->instruction))
-            note_change(window, &window->chunks[was->offset / CHUNK_BYTES]);
-        else if (was->immediate != now->instruction.immediate || was->operation == OP_OPAQUE)
-            now->instruction.operation = OP_OPAQUE;
-        else if (was->destination != now->instruction.destination || was->flow == FLOW_CALLS_UNSEEN)
-            now->instruction.flow = FLOW_CALLS_UNSEEN;
-    }
-}
-
-static void decode_window(struct window *window, const struct arch *arch)
-{
-    CLEANUP(function_deinit) struct function old = window->function;
-    function_init_stretch(&window->function, arch, window->bytes, WINDOW_BYTES);
-    loops_mark(&window->function, arch);
-    note_changes(window, &old);
-}
-
-/* A file tells what the code was at first. It stands alone if the process cannot be read. */
-static void fill_from_file(struct window *window, const struct mapping *mapping, size_t first,
-                           size_t end)
-{
-    for (size_t at = first; mapping->kind != MAPPING_ANONYMOUS && at + CHUNK_BYTES <= end;
-         at += CHUNK_BYTES) {
-        const uint8_t *bytes = code_bytes_at(mapping, window->start + at, CHUNK_BYTES);
-        if (bytes)
-            memcpy(window->bytes + at, bytes, CHUNK_BYTES);
-        window->filled |= bytes != NULL;
-    }
-}
-
-static void read_window(struct window *window, const struct arch *arch, const struct thread *thread,
-                        const struct mapping *mapping, uint64_t time)
-{
-    size_t first = mapping->start > window->start ? mapping->start - window->start : 0;
-    size_t end = MIN(mapping->end - window->start, WINDOW_BYTES);
-    if (!window->read_at) {
-        fill_from_file(window, mapping, first, end);
-        decode_window(window, arch);
-    }
-    uint8_t bytes[WINDOW_BYTES];
-    window->read_at = MAX(clock_now(), time);
-    window->error =
-        live_read(thread, window->start + first, bytes + first, end - first) ? 0 : errno;
-    if (window->error || memcmp(window->bytes + first, bytes + first, end - first) == 0)
-        return;
-    memcpy(window->bytes + first, bytes + first, end - first);
-    window->filled = true;
-    decode_window(window, arch);
-}
-
-/* Once a process has ended, what was read last is the best account of its code. */
-static bool is_doubtful(const struct window *window, const struct mapping *mapping, size_t offset,
-                        uint64_t time)
-{
-    if (!window->filled || (window->error == EFAULT && mapping->kind == MAPPING_ANONYMOUS))
-        return true;
-    for (size_t at = offset - NEARBY_BYTES; at <= offset + NEARBY_BYTES; at += CHUNK_BYTES)
-        if (time < window->chunks[at / CHUNK_BYTES].valid_from)
-            return true;
-    return false;
-}
-
 static struct window_key window_key_of(const struct thread *thread, uint64_t address)
 {
-    return (struct window_key){thread->space, address - address % BLOCK_BYTES - BYTES_BEFORE};
+    return (struct window_key){thread->space, code_window_start(address)};
 }
 
 static struct found_code find_in_window(struct code_cache *cache, const struct thread *thread,
                                         const struct mapping *mapping, uint64_t address,
-                                        uint64_t time)
+                                        uint64_t time, struct function *excerpt)
 {
     struct window_key key = window_key_of(thread, address);
     struct known_window *known = map_insert(&cache->windows, struct known_window, &key);
-    if (!known->window) {
-        known->window = must_alloc(1, sizeof(*known->window));
-        known->window->start = key.start;
-    }
-    struct window *window = known->window;
-    if (!window->read_at || time > window->read_at)
-        read_window(window, cache->arch, thread, mapping, time);
-
-    size_t offset = address - window->start;
-    if (!window->filled && window->error && window->error != ESRCH && window->error != EFAULT)
-        return (struct found_code){.cause = UNDECODED_CODE_UNREADABLE};
-    if (is_doubtful(window, mapping, offset, time))
-        return (struct found_code){.cause = UNDECODED_CODE_CHANGED};
-
-    /* A thread cannot have been in the middle of an instruction, so the code was another then. */
-    struct found_code found = {
-        .position = {function_find(&window->function, offset), window->start},
-        .extent = CODE_WINDOW};
-    if (!found.position.node)
-        found.cause =
-            cache->arch->decode(window->bytes, WINDOW_BYTES, offset, &(struct instruction){0})
-                ? UNDECODED_CODE_CHANGED
-                : UNDECODED_UNSUPPORTED;
-    return found;
+    if (!known->window)
+        known->window = code_window_create(cache->arch, key.start);
+    code_window_refresh(known->window, thread, mapping, time);
+    return code_window_find(known->window, address, time, excerpt);
 }
 
 struct found_code code_cache_find(struct code_cache *cache, const struct thread *thread,
                                   uint64_t address, uint64_t time)
 {
     const struct mapping *mapping = address_space_find(thread->space, address);
-    if (!mapping || !mapping->executable || address < BLOCK_BYTES)
+    if (!mapping || !mapping->executable || address < WINDOW_BLOCK_BYTES)
         return (struct found_code){.cause = UNDECODED_CODE_UNREADABLE};
     struct code_position position = {0};
     if (cache->saves_time && (position = find_in_excerpt(cache, mapping, address)).node)
@@ -289,7 +133,7 @@ struct found_code code_cache_find(struct code_cache *cache, const struct thread 
     position = find_in_function(cache, thread, mapping, address, MAX_FUNCTION_BYTES);
     if (position.node)
         return (struct found_code){.position = position, .extent = CODE_FUNCTION};
-    return find_in_window(cache, thread, mapping, address, time);
+    return find_in_window(cache, thread, mapping, address, time, &cache->excerpt);
 }
 
 struct code_position code_cache_peek(struct code_cache *cache, const struct thread *thread,
@@ -303,15 +147,13 @@ struct code_position code_cache_peek(struct code_cache *cache, const struct thre
     struct window_key key = window_key_of(thread, address);
     if (position.node || !map_find(&cache->windows, struct known_window, &key))
         return position;
-    return find_in_window(cache, thread, mapping, address, time).position;
+    return find_in_window(cache, thread, mapping, address, time, NULL).position;
 }
 
 static void drop_windows(struct code_cache *cache)
 {
-    map_each (&cache->windows, struct known_window, known) {
-        function_deinit(&known->window->function);
-        free(known->window);
-    }
+    map_each (&cache->windows, struct known_window, known)
+        code_window_destroy(known->window);
     map_clear(&cache->windows);
 }
 

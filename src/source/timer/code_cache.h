@@ -1,8 +1,6 @@
 /*
  * The decoded code of running processes. A function of a file is decoded once, from its entry.
- * Other code, such as a JIT compiler's, is read from the process in windows. Samples arrive late,
- * so each window is read again after the samples that it serves, to see whether it changed
- * meanwhile.
+ * Other code, such as a JIT compiler's, is read from the process in windows.
  */
 #pragma once
 
