@@ -5,8 +5,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "source/access.h"
-#include "source/timer/function.h"
+#include "source/timer/found_code.h"
 
 /* It starts zeroed, but for its arch. */
 struct code_cache {
@@ -18,16 +17,6 @@ struct code_cache {
     /* While this is set, a long function with few samples gets only an excerpt decoded. */
     bool saves_time;
     struct function excerpt;
-};
-
-/* How much of the code around an instruction was decoded, and so how many ways into it are known.
- */
-enum code_extent { CODE_FUNCTION, CODE_WINDOW, CODE_EXCERPT };
-
-struct found_code {
-    struct code_position position;
-    enum undecoded_cause cause; /* if it has no node */
-    enum code_extent extent;
 };
 
 void code_cache_deinit(struct code_cache *cache);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "source/timer/code_cache.h"
+#include "source/timer/found_code.h"
 
 /* A window serves one block of this size. None serves the first. */
 enum { WINDOW_BLOCK_BYTES = 2048 };
