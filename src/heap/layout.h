@@ -34,6 +34,7 @@ enum tracking_gap {
     GAP_SITES_FULL,
     GAP_DEEP_STACKS,
     GAP_NOT_INHERITED,
+    GAP_OVERLOAD,
     GAP_KINDS,
 };
 
@@ -84,6 +85,7 @@ enum {
     SHADOW_PLACE_STEP = 8,
 
     TICK_NEVER = UINT16_MAX,
+    REVIVAL_TICKS = 8, /* see shadow_revive */
 };
 
 /* Ticks start 2 ms apart and slow down, so that their 16 bits last for over four hours. */
@@ -128,6 +130,11 @@ enum { CHUNK_OF_SITES = 7 };
 
 struct chunk {
     uint64_t key;
+    /*
+     * Whether each small entry is live, so that freeing a skipped block brings little into the
+     * cache. It comes first, so that a child's copy of it is the older one.
+     */
+    bool is_live[CHUNK_WORDS];
     union {
         _Alignas(64) union shadow_entry small[CHUNK_WORDS];
         struct large_entry large[CHUNK_LARGE_ENTRIES];

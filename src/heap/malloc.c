@@ -34,8 +34,10 @@ EXPORTED void *malloc(size_t size)
 {
     if (UNLIKELY(!tracker.chunks))
         return malloc_slowly(size, CALLER);
+    if (shadow_skips(size, CALLER))
+        return next.malloc(size);
     void *block = next.malloc(size);
-    return shadow_note_birth(block, size, CALLER);
+    return shadow_note_unskipped(block, size, CALLER);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
@@ -65,7 +67,8 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
     return error;
 }
 
-HOT void *reallocate(void *old, size_t size, uintptr_t return_address, const uintptr_t *stack)
+__attribute__((noinline)) static void *reallocate(void *old, size_t size, uintptr_t return_address,
+                                                  const uintptr_t *stack)
 {
     if (!IS_READY)
         return NULL;
@@ -74,12 +77,15 @@ HOT void *reallocate(void *old, size_t size, uintptr_t return_address, const uin
     union shadow_entry *ended = shadow_note_death(old);
     void *block = next.realloc(old, size);
     if (UNLIKELY(!block) && size && ended)
-        ended->died = TICK_NEVER;
-    return shadow_note_resize(block == old ? ended : NULL, block, size, return_address, stack);
+        shadow_undo_death(ended, old);
+    return shadow_note_birth(block, size, return_address, stack);
 }
 
 EXPORTED void *realloc(void *old, size_t size)
 {
+    struct table *chunks = tracker.chunks;
+    if (chunks && shadow_skips(size, CALLER) && shadow_lacks(chunks, old))
+        return next.realloc(old, size);
     return reallocate(old, size, CALLER);
 }
 

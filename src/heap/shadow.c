@@ -4,16 +4,48 @@
 
 #include <errno.h>
 
-__attribute__((cold, noinline)) static uint64_t add_chunk(uint64_t key)
+atomic_uint shadow_large_counts[1 << SHADOW_LARGE_COUNT_BITS];
+
+__attribute__((cold, noinline)) static struct chunk *add_chunk(uint64_t key)
 {
     if (span_is_full())
-        return 0;
+        return NULL;
     int saved_errno = errno;
     lock_take(&tracker.lock);
-    uint64_t origin = tracker_add_chunk(key);
+    struct chunk *chunk = tracker_add_chunk(key);
     lock_release(&tracker.lock);
     errno = saved_errno;
-    return origin;
+    return chunk;
+}
+
+HOT uint64_t key_of(const void *block, unsigned level)
+{
+    return level ? chunk_key((uintptr_t)block, level) : shadow_small_key(block);
+}
+
+HOT struct chunk *chunk_of(const void *block, unsigned level)
+{
+    return (struct chunk *)table_get(tracker.chunks, key_of(block, level));
+}
+
+HOT void write_large(struct chunk *chunk, unsigned level, const void *block, size_t size,
+                     uint64_t site_field)
+{
+    uintptr_t start = (uintptr_t)block;
+    struct large_entry *large = &chunk->large[chunk_index(start, level)];
+    ++*shadow_large_count(block);
+    if (large->start == start && large->size == size) {
+        shadow_revive(&large->entry, level + site_field);
+        return;
+    }
+    /* perch may read at any moment, and must not find an old life with a new extent. */
+    large->entry.word = 0;
+    atomic_thread_fence(memory_order_release);
+    large->start = start;
+    large->size = size;
+    atomic_thread_fence(memory_order_release);
+    large->entry.word =
+        (level + site_field) | tracker.now->word | (union shadow_entry){.died = TICK_NEVER}.word;
 }
 
 __attribute__((noinline)) static void *note_at_any_level(void *block, size_t size,
@@ -22,20 +54,21 @@ __attribute__((noinline)) static void *note_at_any_level(void *block, size_t siz
     if (!block)
         return NULL;
     unsigned level = level_of_size(size);
-    uint64_t key = level ? chunk_key((uintptr_t)block, level) : shadow_small_key(block);
-    uint64_t origin = table_get(tracker.chunks, key) ?: add_chunk(key);
-    if (origin)
-        shadow_write(shadow_entry_at(origin, block, level), level, block, size, site_field);
+    struct chunk *chunk = chunk_of(block, level) ?: add_chunk(key_of(block, level));
+    if (chunk && level)
+        write_large(chunk, level, block, size, site_field);
+    else if (chunk)
+        shadow_write_small(chunk, block, size, site_field);
     return block;
 }
 
 HOT bool note_at_level(void *block, size_t size, uint64_t site_field, unsigned level)
 {
-    uint64_t origin;
+    struct chunk *chunk;
     if (size >> granule_shift(level + 1) || !(size >> granule_shift(level)) ||
-        !table_get_at_home(tracker.chunks, chunk_key((uintptr_t)block, level), &origin))
+        !shadow_find_chunk(tracker.chunks, key_of(block, level), &chunk))
         return false;
-    shadow_write(shadow_entry_at(origin, block, level), level, block, size, site_field);
+    write_large(chunk, level, block, size, site_field);
     return true;
 }
 
@@ -67,19 +100,41 @@ void *shadow_note_any(void *block, size_t size, uintptr_t return_address, const 
     return shadow_note_at_site(block, size, site_as_field(last.site));
 }
 
-union shadow_entry *shadow_find_any(const void *block)
+void *shadow_note_unpaid(void *block, size_t size, uintptr_t return_address, const uintptr_t *stack)
+{
+    unsigned level = level_of_size(size);
+    struct chunk *chunk = block ? chunk_of(block, level) : NULL;
+    if (ration_renew(stack, tracker.now->born) || !chunk)
+        return shadow_note_any(block, size, return_address, stack);
+    uint64_t index = chunk_index((uintptr_t)block, level);
+    const union shadow_entry *entry = level ? &chunk->large[index].entry : &chunk->small[index];
+    const union shadow_entry replaced = *entry;
+    shadow_note_any(block, size, return_address, stack);
+    ration_judge(ration_call(return_address, stack, size), replaced, *entry);
+    return block;
+}
+
+union shadow_entry *shadow_end_large(const void *block)
 {
     uintptr_t start = (uintptr_t)block;
-    uint64_t origin = table_get(tracker.chunks, shadow_small_key(block));
-    union shadow_entry *small = shadow_entry_at(origin, block, 0);
-    if (origin && small->died == TICK_NEVER)
-        return small;
 #pragma GCC unroll 8
     for (unsigned level = 1; level < SHADOW_LEVELS; level++) {
-        origin = table_get(tracker.chunks, chunk_key(start, level));
-        struct large_entry *large = shadow_entry_at(origin, block, level);
-        if (origin && large->start == start && large->entry.died == TICK_NEVER)
+        struct chunk *chunk = chunk_of(block, level);
+        struct large_entry *large = chunk ? &chunk->large[chunk_index(start, level)] : NULL;
+        if (large && large->start == start && large->entry.died == TICK_NEVER) {
+            shadow_end(&large->entry);
+            --*shadow_large_count(block);
             return &large->entry;
+        }
     }
     return NULL;
+}
+
+void shadow_undo_death(union shadow_entry *entry, const void *block)
+{
+    entry->died = TICK_NEVER;
+    if (entry->shape % SHADOW_PLACE_STEP)
+        ++*shadow_large_count(block);
+    else
+        chunk_of(block, 0)->is_live[chunk_index((uintptr_t)block, 0)] = true;
 }

@@ -81,14 +81,14 @@ static union site_value add_site(const struct frame *frame, uint16_t callee, boo
         .site = (uint16_t)(site_count + 1),
         .caller_at = frame->caller_at,
     };
-    uint64_t *calls = NULL;
+    struct chunk *chunk = NULL;
     if (site_count == SITE_LAST)
         span_report(GAP_SITES_FULL);
     else
-        calls = (uint64_t *)tracker_add_chunk(chunk_key_of_site(++site_count));
-    if (calls)
-        calls[added.site % CHUNK_WORDS] = site_call(frame->return_address, callee);
-    is_full = !calls || !tracker_put_site(site_key(frame->return_address, callee), added.word);
+        chunk = tracker_add_chunk(chunk_key_of_site(++site_count));
+    if (chunk)
+        chunk->calls[added.site % CHUNK_WORDS] = site_call(frame->return_address, callee);
+    is_full = !chunk || !tracker_put_site(site_key(frame->return_address, callee), added.word);
     return is_full ? (union site_value){0} : added;
 }
 

@@ -1,7 +1,7 @@
 #include "heap/table.h"
 
 /* Few keys share a home in a sparse table, and each that does costs a mispredicted branch. */
-enum { FIRST_SLOTS = 512, SLOTS_PER_KEY = 4 };
+enum { FIRST_SLOTS = 2048, SLOTS_PER_KEY = 4 };
 
 static uint64_t slot_count(const struct table *table)
 {

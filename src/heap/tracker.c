@@ -60,17 +60,13 @@ static bool put(struct table *_Atomic *table, uint64_t key, uint64_t value)
     return has_room;
 }
 
-uint64_t tracker_add_chunk(uint64_t key)
+struct chunk *tracker_add_chunk(uint64_t key)
 {
-    uint64_t origin = table_get(kept.chunks, key);
-    struct chunk *chunk = origin ? NULL : span_add_chunk(key);
-    if (!chunk)
-        return origin;
-    unsigned kind = chunk_kind(key);
-    origin = (uintptr_t)chunk->small;
-    if (kind != CHUNK_OF_SITES)
-        origin -= ((key >> granule_shift(kind)) - chunk_index(key, kind)) * entry_size(kind);
-    return put(&kept.chunks, key, origin) ? origin : 0;
+    struct chunk *chunk = (struct chunk *)table_get(kept.chunks, key);
+    if (chunk)
+        return chunk;
+    chunk = span_add_chunk(key);
+    return chunk && put(&kept.chunks, key, (uintptr_t)chunk) ? chunk : NULL;
 }
 
 bool tracker_put_site(uint64_t key, uint64_t value)

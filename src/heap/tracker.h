@@ -41,12 +41,8 @@ extern HIDDEN struct tracker tracker;
  */
 bool tracker_start(void);
 
-/*
- * Finds or adds a chunk, with the lock held. Returns what the table has for it, or 0 for lack of
- * room. For blocks that is its origin: where the entry of address 0 would be if the chunk reached
- * that far. For sites it is its first call.
- */
-uint64_t tracker_add_chunk(uint64_t key);
+/* Finds or adds a chunk, with the lock held. Returns NULL for lack of room. */
+struct chunk *tracker_add_chunk(uint64_t key);
 
 /* With the lock held. False for lack of room. */
 bool tracker_put_site(uint64_t key, uint64_t value);

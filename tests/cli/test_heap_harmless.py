@@ -61,6 +61,13 @@ def test_a_heap_near_the_limit_on_address_space_goes_untracked(perch, cases):
     assert not sites and re.search("missed blocks of `heap_cases`.*ulimit -v", errors)
 
 
+@pytest.mark.parametrize("case, is_overloaded", [("flood", True), ("hoard", False),
+                                                 ("survivor", False)])
+def test_only_a_flood_of_short_lived_blocks_is_skipped_and_named(perch, cases, case, is_overloaded):
+    _, errors = tracked(perch, cases, case)
+    assert bool(re.search("missed blocks of `heap_cases`.*short-lived", errors)) == is_overloaded
+
+
 def test_an_ordinary_user_can_lock_all_memory(user_perch, cases):
     if resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] in range(8 << 20):
         pytest.skip("the limit on locked memory is too low for any program")

@@ -58,10 +58,19 @@ def test_without_debug_information_an_allocation_has_its_symbol(perch):
     assert re.fullmatch(r"make_block \(program\+0x[0-9a-f]+\)", place)
 
 
-@pytest.mark.parametrize("case", ["survivor", "sizes", "remapped", "bare_fork", "spread", "alloca"])
+@pytest.mark.parametrize("case", ["survivor", "flood", "hoard", "sizes", "remapped", "refused",
+                                  "bare_fork", "spread", "alloca"])
 def test_a_block_that_lasts_has_its_own_site_and_no_other(user_perch, build, case):
     found = allocations(user_perch, "heap_cases.c", build("programs/heap_cases.c"), case, rate=2000)
     assert {pair for pair in found if pair[0].startswith("touch")} == {("touch", case)}
+
+
+def test_a_skipped_block_never_has_the_site_of_another(perch, build):
+    program = build("programs/heap_cases.c")
+    sites = {comments("heap_cases.c").get(row["allocated_at"])
+             for row in sampled(perch, "--heap", program, "interloper", rate=2000)
+             if row["symbol"] == "touch_unnamed"}
+    assert sites and sites <= {None, "drop"}
 
 
 def test_blocks_are_named_after_exec_and_in_each_child_of_a_shell(perch, build):

@@ -7,6 +7,7 @@
 
 #include <alloca.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,46 @@ static int survivor(void)
     return 0;
 }
 
+/* More blocks than the tracker notes at any speed. */
+enum { FLOOD = 12000000 };
+
+__attribute__((noipa)) static void *make_drop(void)
+{
+    return kept(malloc(48)); /* drop */
+}
+
+/* A block that lasts takes the place of those that are skipped. */
+static int flood(void)
+{
+    for (int i = 0; i < FLOOD; i++)
+        free(make_drop());
+    touch(kept(malloc(48))); /* flood */
+    return 0;
+}
+
+/* A block that may be skipped lies where another line has one just before and just after. */
+static int interloper(void)
+{
+    for (int i = 0; i < FLOOD + 4; i++) {
+        if (i >= FLOOD)
+            free(make_block());
+        void *drop = make_drop();
+        if (i >= FLOOD)
+            touch_unnamed(drop);
+        free(drop);
+    }
+    return !make_block();
+}
+
+static int hoard(void)
+{
+    void *block = NULL;
+    for (int i = 0; i < FLOOD; i++)
+        block = kept(malloc(8)); /* hoard */
+    touch(block);
+    return 0;
+}
+
 static int sizes(void)
 {
     static const size_t all[] = {8, 2040, 2048, 128 << 10, 8 * MB, 600 * MB};
@@ -70,9 +111,8 @@ static int sizes(void)
     return 0;
 }
 
-static int remapped(void)
+static int use_and_remap(char *block)
 {
-    char *block = kept(malloc(MB)); /* remapped */
     char *page = block + 4096 - (size_t)block % 4096;
     touch(page);
     free(kept(block));
@@ -80,6 +120,20 @@ static int remapped(void)
         return 1;
     touch_unnamed(page);
     return 0;
+}
+
+/* The block lives on when realloc fails. */
+static int refused(void)
+{
+    char *block = kept(malloc(MB)); /* refused */
+    if (realloc(kept(block), PTRDIFF_MAX))
+        return 1;
+    return use_and_remap(block);
+}
+
+static int remapped(void)
+{
+    return use_and_remap(kept(malloc(MB))); /* remapped */
 }
 
 /* No handler of fork runs, and the child's blocks must not pass for the parent's. */
@@ -174,7 +228,11 @@ int main(int argc, char **argv)
         const char *name;
         int (*run)(void);
     } cases[] = {{"survivor", survivor},
+                 {"flood", flood},
+                 {"interloper", interloper},
+                 {"hoard", hoard},
                  {"sizes", sizes},
+                 {"refused", refused},
                  {"remapped", remapped},
                  {"bare_fork", bare_fork},
                  {"spread", spread},
