@@ -1,7 +1,5 @@
 #include "base/buffer.h"
 
-#include "base/vector.h"
-
 /* Most formatted pieces fit in this, and so are formatted once. */
 enum { FORMAT_GUESS = 64 };
 
@@ -17,25 +15,6 @@ void buffer_truncate(struct buffer *buffer, size_t length)
         buffer->length = length;
         buffer->data[length] = '\0';
     }
-}
-
-char *buffer_extend(struct buffer *buffer, size_t size)
-{
-    buffer->data = vector_grow(buffer->data, &buffer->capacity, buffer->length + size + 1, 1);
-    buffer->length += size;
-    buffer->data[buffer->length] = '\0';
-    return buffer->data + buffer->length - size;
-}
-
-void buffer_append(struct buffer *buffer, const void *data, size_t size)
-{
-    if (size)
-        memcpy(buffer_extend(buffer, size), data, size);
-}
-
-void buffer_add(struct buffer *buffer, const char *text)
-{
-    buffer_append(buffer, text, strlen(text));
 }
 
 void buffer_repeat(struct buffer *buffer, char byte, size_t count)

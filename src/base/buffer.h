@@ -1,7 +1,7 @@
 /* A growable run of bytes or text, always followed by a NUL. A zeroed buffer is empty. */
 #pragma once
 
-#include "base/alloc.h"
+#include "base/vector.h"
 
 struct buffer {
     char *data;
@@ -17,10 +17,27 @@ void buffer_deinit(struct buffer *buffer);
 void buffer_truncate(struct buffer *buffer, size_t length);
 
 /* Makes the buffer `size` bytes longer, and returns them for the caller to fill. */
-NEVER_NULL char *buffer_extend(struct buffer *buffer, size_t size);
+static inline char *buffer_extend(struct buffer *buffer, size_t size)
+{
+    char *data = vector_grow(buffer->data, &buffer->capacity, buffer->length + size + 1, 1);
+    char *added = data + buffer->length;
+    buffer->data = data;
+    buffer->length += size;
+    added[size] = '\0';
+    return added;
+}
 
-void buffer_append(struct buffer *buffer, const void *data, size_t size);
-void buffer_add(struct buffer *buffer, const char *text);
+static inline void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+    if (size)
+        memcpy(buffer_extend(buffer, size), data, size);
+}
+
+static inline void buffer_add(struct buffer *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text));
+}
+
 void buffer_repeat(struct buffer *buffer, char byte, size_t count);
 PRINTF_LIKE(2) void buffer_format(struct buffer *buffer, const char *format, ...);
 

@@ -15,3 +15,10 @@ MUST_CHECK struct error *temporary_file_open(FILE **file);
 
 /* What messages call such a file: it names the folder. The caller frees it. */
 NEVER_NULL char *temporary_file_name(void);
+
+/* Where the first line of a text file starts. */
+static inline size_t byte_order_mark_size(const struct buffer *content)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return starts_with(buffer_text(content), mark) ? strlen(mark) : 0;
+}

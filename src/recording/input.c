@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { PIPE_CHUNK = 1 << 18, RESIDENT_STEP = 1 << 22 };
+enum { PIPE_CHUNK = 1 << 18 };
 
 static struct error *map_file(struct input *input, int fd, size_t size)
 {
@@ -65,6 +65,7 @@ struct error *input_init(struct input *input, const char *path, bool force)
 
 void input_deinit(struct input *input)
 {
+    pager_deinit(&input->pager);
     if (input_is_mapped(input))
         munmap((void *)input->file.at, cursor_left(&input->file));
     buffer_deinit(&input->piped);
@@ -131,17 +132,10 @@ void input_select(struct input *input, uint64_t offset, uint64_t size)
     input->end_offset = (uint64_t)(input->window.end - input->file.at);
 }
 
-void input_drop_behind(struct input *input)
-{
-    for (; input_is_mapped(input) && input->dropped + 2 * RESIDENT_STEP <= input_offset(input);
-         input->dropped += RESIDENT_STEP)
-        madvise((void *)(input->file.at + input->dropped), RESIDENT_STEP, MADV_DONTNEED);
-}
-
 void input_limit_resident(const struct input *input, size_t *touched, size_t more)
 {
     *touched += more;
-    if (*touched < RESIDENT_STEP)
+    if (*touched < PAGER_STEP)
         return;
     madvise((void *)input->file.at, cursor_left(&input->file), MADV_DONTNEED);
     *touched = 0;

@@ -4,13 +4,14 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "base/error.h"
+#include "recording/pager.h"
 
 struct input {
     const char *name;
     struct cursor window; /* what is at hand, from the present position on */
     uint64_t end_offset;  /* of the window's end */
     struct cursor file;   /* all of a mapped file; empty for a pipe */
-    size_t dropped;       /* bytes of the mapping that were given back */
+    struct pager pager;
     struct buffer piped;
     time_t written_at; /* 0 for a pipe */
     int fd;
@@ -49,8 +50,12 @@ MUST_CHECK struct error *input_spool(struct input *input);
 /* Narrows the window to a part of the mapped file. */
 void input_select(struct input *input, uint64_t offset, uint64_t size);
 
-/* Gives back the pages that lie well behind the position. They stay readable. */
-void input_drop_behind(struct input *input);
+/* For one who reads front to back: keeps only the pages around the position mapped. */
+static inline void input_turn_pages(struct input *input)
+{
+    if (input_offset(input) >= input->pager.due && input_is_mapped(input))
+        pager_advance(&input->pager, input->file, input_offset(input));
+}
 
 /* For one who reads a mapped file out of order: gives all pages back once enough were touched. */
 void input_limit_resident(const struct input *input, size_t *touched, size_t more);

@@ -14,7 +14,8 @@
 /* A round ends here at the latest, which bounds the memory that a file without rounds takes. */
 enum { ROUND_RECORD_LIMIT = 1 << 22, ROUND_BYTE_LIMIT = 1 << 28 };
 
-enum { PROGRESS_INTERVAL = 1 << 14, PREFETCH_BYTES = 1 << 11, MISC_LOST_BY_FILTER = 1 << 15 };
+enum { PROGRESS_INTERVAL = 1 << 14, MISC_LOST_BY_FILTER = 1 << 15 };
+enum { PREFETCH_BYTES = 1 << 11, PREFETCH_RECORDS = 6, CACHE_LINE_BYTES = 64 };
 
 /* A record from a pipe or from the decompressor, while it waits for its turn. */
 struct copied_record {
@@ -161,7 +162,6 @@ void reader_destroy(struct reader *reader)
 static void show_progress(struct reader *reader)
 {
     struct input *input = &reader->frames.input;
-    input_drop_behind(input);
     progress_update(reader->progress, "reading", input_offset(input), cursor_left(&input->file));
 }
 
@@ -214,6 +214,14 @@ static void queue_plain_samples(struct reader *reader)
     reader->totals.by_type[PERF_RECORD_SAMPLE] += count;
 }
 
+/* A large sample holds a stack dump, and those that follow it most likely have the same size. */
+static void prefetch_after(const char *bytes)
+{
+    size_t ahead = MAX(PREFETCH_BYTES, PREFETCH_RECORDS * (size_t)record_head(bytes).size);
+    __builtin_prefetch(bytes + ahead);
+    __builtin_prefetch(bytes + ahead - CACHE_LINE_BYTES);
+}
+
 /* Queues records up to the end of the round, unless one comes that has no time: returns that. */
 static const void *read_round(struct reader *reader)
 {
@@ -226,9 +234,10 @@ static const void *read_round(struct reader *reader)
         }
         if (++reader->records_read % PROGRESS_INTERVAL == 0)
             show_progress(reader);
+        input_turn_pages(&frames->input);
         uint32_t type = record_head(bytes).type;
         count_record(reader, type);
-        __builtin_prefetch((const char *)bytes + PREFETCH_BYTES);
+        prefetch_after(bytes);
         uint64_t time = time_of(reader, bytes);
         if (time)
             order_add(&reader->order, time,

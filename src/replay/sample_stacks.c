@@ -51,7 +51,6 @@ void sample_stacks_find(struct sample_stacks *stacks, const struct record *recor
         seen->nearby[i].stack = access->stack;
 
     /* A chain of frame pointers skips the caller of a library that keeps none. */
-    bool is_unwound = access->stack.data != record->sample.callchain.data;
-    if (is_unwound && source->has_accesses && !source->timed)
+    if (stack_was_unwound(access) && source->has_accesses && !source->timed)
         find_caller(access);
 }

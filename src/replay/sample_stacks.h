@@ -19,3 +19,9 @@ void sample_stacks_deinit(struct sample_stacks *stacks);
  */
 void sample_stacks_find(struct sample_stacks *stacks, const struct record *record,
                         const struct source *source, struct observation *seen);
+
+/* Whether its stack is perch's own work, and not the kernel's chain of frame pointers. */
+static inline bool stack_was_unwound(const struct access *access)
+{
+    return access->stack.data != access->sample->callchain.data;
+}

@@ -6,6 +6,7 @@
  */
 #include "symbols/unwind.h"
 
+#include "symbols/process/state.h"
 #include "symbols/source.h"
 #include "symbols/unwind_expression.h"
 #include "symbols/unwind_rules.h"
@@ -33,6 +34,18 @@ static const struct mapping *user_code_at(struct address_space *space, uint64_t 
 {
     const struct mapping *code = address_space_find(space, address);
     return code && code->executable && code->kind != MAPPING_KERNEL ? code : NULL;
+}
+
+/* Each frame waits for the last, so this saves the time of a dozen loads in a row. */
+static const struct unwind_place *place_at(struct address_space *space, uint64_t address)
+{
+    struct unwind_place *place = &space->processes->recent_places[address % RECENT_PLACES];
+    if (place->address != address || place->space_version != space->version) {
+        const struct mapping *code = user_code_at(space, address);
+        *place =
+            (struct unwind_place){address, space->version, code, unwind_rules_at(code, address)};
+    }
+    return place;
 }
 
 /* Each frame lies above the last. A function may have none while its return address is in a
@@ -163,14 +176,12 @@ bool unwind_stack(struct address_space *space, const struct stack_sample *sample
 {
     struct walk walk = walk_of(sample);
     vector_push(addresses, walk.now.ip);
-    const struct mapping *code = user_code_at(space, walk.now.ip);
-    const struct unwind_rules *rules = unwind_rules_at(code, walk.now.ip);
-    for (size_t depth = 1; code && depth < UNWIND_MOST_FRAMES && step_out(&walk, rules); depth++) {
-        uint64_t address = instruction_of(&walk);
-        code = user_code_at(space, address);
-        rules = unwind_rules_at(code, address);
-        if (code)
-            vector_push(addresses, address + 1);
+    const struct unwind_place *place = place_at(space, walk.now.ip);
+    for (size_t depth = 1;
+         place->code && depth < UNWIND_MOST_FRAMES && step_out(&walk, place->rules); depth++) {
+        place = place_at(space, instruction_of(&walk));
+        if (place->code)
+            vector_push(addresses, place->address + 1);
     }
-    return rules && rules->is_outermost;
+    return place->rules && place->rules->is_outermost;
 }

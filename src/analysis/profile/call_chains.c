@@ -14,17 +14,6 @@ struct link {
     } key;
 };
 
-struct frame_name {
-    struct frame_name_key {
-        uint64_t ip;
-        const struct mapping *code;
-        const struct source_line *line;
-    } key;
-    const char *name;
-    /* Its latest link. Samples in a row mostly share their outer frames. */
-    uint32_t callers, chain;
-};
-
 struct branch {
     struct branch_key {
         struct call_node *parent;
@@ -35,9 +24,9 @@ struct branch {
 
 void call_chains_deinit(struct call_chains *chains)
 {
-    chain_frames_deinit(&chains->last);
+    chain_frames_deinit(&chains->frames);
     map_deinit(&chains->links);
-    map_deinit(&chains->frame_names);
+    vector_deinit(&chains->frame_names);
     interner_deinit(&chains->names);
 }
 
@@ -63,24 +52,31 @@ static void write_frame(struct buffer *out, const struct frame *frame, enum fram
         buffer_add(out, " (inlined)");
 }
 
-static struct frame_name *name_of(struct call_chains *chains, const struct frame *frame)
+static struct frame_name *name_of(struct call_chains *chains, uint32_t frame)
 {
-    const struct frame_name_key key = {frame->ip, frame->code, frame->line};
-    struct frame_name *known = map_insert(&chains->frame_names, struct frame_name, &key);
+    while (chains->frame_names.count <= frame)
+        vector_push(&chains->frame_names, {0});
+    struct frame_name *known = &chains->frame_names.items[frame];
     if (!known->name) {
         AUTO_BUFFER struct buffer text = {0};
-        write_frame(&text, frame, chains->options.key);
+        write_frame(&text, &chains->frames.known.items[frame], chains->options.key);
         known->name = intern(&chains->names, buffer_text(&text));
     }
     return known;
 }
 
-uint32_t call_chains_add(struct call_chains *chains, const struct access *access)
+const frame_number_vector *call_chains_read(struct call_chains *chains, const struct access *access)
 {
-    chain_frames_read(&chains->last, access, chains->options.inlining, chains->options.most_frames);
+    chain_frames_read(&chains->frames, access, chains->options.inlining,
+                      chains->options.most_frames);
+    return &chains->frames.last;
+}
+
+uint32_t call_chains_add_frames(struct call_chains *chains, const frame_number_vector *frames)
+{
     uint32_t chain = 0;
-    for (size_t i = chains->last.frames.count; i--;) {
-        struct frame_name *known = name_of(chains, &chains->last.frames.items[i]);
+    for (size_t i = frames->count; i--;) {
+        struct frame_name *known = name_of(chains, frames->items[i]);
         if (!known->chain || known->callers != chain) {
             const struct link_key key = {known->name, chain};
             const struct link *link = map_insert(&chains->links, struct link, &key);
@@ -90,6 +86,11 @@ uint32_t call_chains_add(struct call_chains *chains, const struct access *access
         chain = known->chain;
     }
     return chain;
+}
+
+uint32_t call_chains_add(struct call_chains *chains, const struct access *access)
+{
+    return call_chains_add_frames(chains, call_chains_read(chains, access));
 }
 
 /* The share's frames, in the order in which the tree takes them. */

@@ -19,11 +19,17 @@ struct call_chain_options {
     uint64_t most_frames;
 };
 
+struct frame_name {
+    const char *name;
+    /* Its latest link. Samples in a row mostly share their outer frames. */
+    uint32_t callers, chain;
+};
+
 struct call_chains {
     struct call_chain_options options;
-    struct chain_frames last; /* the chain that was added last */
+    struct chain_frames frames;
     struct map links;
-    struct map frame_names;
+    VECTOR(struct frame_name) frame_names; /* by the frame's number */
     struct interner names;
 };
 
@@ -39,6 +45,11 @@ void call_chains_deinit(struct call_chains *chains);
 
 /* Returns the number of the sample's chain. */
 uint32_t call_chains_add(struct call_chains *chains, const struct access *access);
+
+/* The two parts of that. Only the second needs the kernel's symbols. */
+const frame_number_vector *call_chains_read(struct call_chains *chains,
+                                            const struct access *access);
+uint32_t call_chains_add_frames(struct call_chains *chains, const frame_number_vector *frames);
 
 /* The tree's branches lead from callers to what they call if `callers_first`, else the other way.
  */

@@ -1,68 +1,72 @@
 #include "analysis/profile/chain_frames.h"
 
+#include "replay/sample_stacks.h"
 #include "symbols/source.h"
 #include "symbols/symbol.h"
 
-struct expansion {
-    struct expansion_key {
-        uint64_t address;
+enum { IN_KERNEL = 1, IS_RETURN_ADDRESS = 2, WITH_INLINED = 4 };
+
+/* The frames for one address have numbers in a row. */
+struct address_frames {
+    struct address_key {
+        uint64_t ip;
         const struct mapping *code;
+        uint64_t flags;
     } key;
-    const struct source_line *lines;
-    size_t count;
+    uint32_t first, end;
 };
 
 void chain_frames_deinit(struct chain_frames *reader)
 {
-    vector_deinit(&reader->frames);
-    map_deinit(&reader->expansions);
+    vector_deinit(&reader->last);
+    vector_deinit(&reader->known);
+    map_deinit(&reader->addresses);
     arena_deinit(&reader->arena);
 }
 
-static const struct expansion *expand(struct chain_frames *reader, const struct frame *frame)
+void frame_list_with_inlined(struct frame frame, struct arena *arena, frame_vector *frames)
 {
-    const struct expansion_key key = {frame->ip - frame->is_return_address, frame->code};
-    struct expansion *known = map_insert(&reader->expansions, struct expansion, &key);
-    if (known->count)
-        return known;
+    uint64_t address = frame.ip - frame.is_return_address;
     AUTO_VECTOR source_line_vector lines = {0};
-    source_frames_at(key.code, key.address, &lines);
+    source_frames_at(frame.code, address, &lines);
     /* As in perf, DWARF names a C function, and the symbol one whose name is mangled. */
-    const char *symbol = symbol_at(key.code, key.address).name;
+    const char *symbol = symbol_at(frame.code, address).name;
     if (symbol && strstr(symbol, "::"))
         lines.items[lines.count - 1].function = symbol;
-    known->lines = arena_copy(&reader->arena, lines.items, lines.count * sizeof(*lines.items));
-    known->count = lines.count;
-    return known;
-}
-
-void chain_frames_add_with_inlined(struct chain_frames *reader, struct frame frame)
-{
-    const struct expansion *expansion = expand(reader, &frame);
-    for (size_t i = 0; i < expansion->count; i++) {
-        frame.line = &expansion->lines[i];
-        frame.is_inlined = i + 1 < expansion->count;
-        vector_push(&reader->frames, frame);
+    for (size_t i = 0; i < lines.count; i++) {
+        frame.line = arena_copy(arena, &lines.items[i], sizeof(*lines.items));
+        frame.is_inlined = i + 1 < lines.count;
+        vector_push(frames, frame);
     }
 }
 
-static bool was_unwound(const struct access *access)
+static void number_frames(struct chain_frames *reader, struct address_frames *frames)
 {
-    return access->stack.data != access->sample->callchain.data;
+    const struct frame frame = {.ip = frames->key.ip,
+                                .code = frames->key.code,
+                                .in_kernel = frames->key.flags & IN_KERNEL,
+                                .is_return_address = frames->key.flags & IS_RETURN_ADDRESS};
+    frames->first = (uint32_t)reader->known.count;
+    if (frames->key.flags & WITH_INLINED)
+        frame_list_with_inlined(frame, &reader->arena, &reader->known);
+    else
+        vector_push(&reader->known, frame);
+    frames->end = (uint32_t)reader->known.count;
 }
 
 bool chain_shows_inlined(const struct access *access, enum inlining inlining)
 {
-    return inlining == INLINE_ALWAYS || (inlining == INLINE_IF_UNWOUND && was_unwound(access));
+    return inlining == INLINE_ALWAYS ||
+           (inlining == INLINE_IF_UNWOUND && stack_was_unwound(access));
 }
 
 void chain_frames_read(struct chain_frames *reader, const struct access *access,
                        enum inlining inlining, uint64_t most_frames)
 {
     const struct words words = access->stack;
-    bool is_unwound = was_unwound(access), expands = chain_shows_inlined(access, inlining);
+    bool is_unwound = stack_was_unwound(access), expands = chain_shows_inlined(access, inlining);
     bool in_kernel = access->in_kernel, returns = false;
-    reader->frames.count = 0;
+    reader->last.count = 0;
     for (size_t i = 0; i < words.count && most_frames; i++) {
         uint64_t ip = words_at(words, i);
         if (ip >= (uint64_t)PERF_CONTEXT_MAX) {
@@ -72,14 +76,15 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
         }
         /* perf's unwinders give an address within the call, and the kernel the one after it. */
         bool steps_back = returns && is_unwound && !in_kernel;
-        struct frame frame = {.ip = ip - steps_back,
-                              .code = address_space_find(access->space, ip - steps_back),
-                              .in_kernel = in_kernel,
-                              .is_return_address = returns && !steps_back};
-        if (expands && !in_kernel)
-            chain_frames_add_with_inlined(reader, frame);
-        else
-            vector_push(&reader->frames, frame);
+        unsigned flags = in_kernel ? IN_KERNEL : expands * WITH_INLINED;
+        const struct address_key key = {ip - steps_back,
+                                        address_space_find(access->space, ip - steps_back),
+                                        flags | (returns && !steps_back) * IS_RETURN_ADDRESS};
+        struct address_frames *frames = map_insert(&reader->addresses, struct address_frames, &key);
+        if (!frames->end)
+            number_frames(reader, frames);
+        for (uint32_t number = frames->first; number < frames->end; number++)
+            vector_push(&reader->last, number);
         returns = true;
         most_frames--;
     }

@@ -1,6 +1,7 @@
 /*
  * A sample's call chain as the frames that perf's reports show: one for each address, and before it
- * one for each function that is inlined there. A zeroed reader is empty.
+ * one for each function that is inlined there. The distinct frames are numbered from 0, so that
+ * what is known about each can be kept in an array. A zeroed reader is empty.
  */
 #pragma once
 
@@ -21,9 +22,13 @@ struct frame {
     bool is_return_address; /* so it may belong to the line after the call */
 };
 
+typedef VECTOR(struct frame) frame_vector;
+typedef VECTOR(uint32_t) frame_number_vector;
+
 struct chain_frames {
-    VECTOR(struct frame) frames; /* of the chain that was read last, innermost first */
-    struct map expansions;
+    frame_number_vector last; /* of the chain that was read last, innermost first */
+    frame_vector known;       /* by number */
+    struct map addresses;
     struct arena arena;
 };
 
@@ -35,4 +40,4 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
 
 /* The two parts of that, for a caller that reads with INLINE_NEVER and expands few frames. */
 bool chain_shows_inlined(const struct access *access, enum inlining inlining);
-void chain_frames_add_with_inlined(struct chain_frames *reader, struct frame frame);
+void frame_list_with_inlined(struct frame frame, struct arena *arena, frame_vector *frames);

@@ -35,10 +35,21 @@ struct row_extras {
     uint32_t last_share;  /* the newest of its entries in `shares`, counted from 1 */
 };
 
+struct latest_row {
+    uint32_t context; /* counted from 1 */
+    uint32_t row;
+};
+
 struct histogram {
     struct map rows;
     VECTOR(struct row_extras) extras; /* one for each row, or none */
     struct map shares;
+    uint64_t with_extras; /* how many samples have been added to those */
+
+    /* A caller's row follows from its frame and a context: all else that the sort keys look at. */
+    struct map contexts, caller_rows;
+    VECTOR(struct latest_row) latest_rows; /* by the frame's number */
+
     struct call_amount all;
     struct call_amount shown; /* without the samples that got no row */
 };
@@ -62,6 +73,8 @@ struct histograms {
     uint64_t lost;                   /* samples that the recording lacks */
 
     bool with_extras;
+    VECTOR(struct held_sample *) held; /* until the kernel's symbols have been read */
+    struct arena held_copies;
 
     /* Samples wait here while their rows are fetched into the CPU's cache. */
     struct pending_sample batch[HISTOGRAM_BATCH_SIZE];

@@ -37,22 +37,6 @@ struct rare_entry {
     uint32_t label_set;
 };
 
-struct common_frame_entry {
-    struct common_frame_facts {
-        struct common_facts facts;
-        const struct source_line *line;
-    } key;
-    uint32_t label_set;
-};
-
-struct rare_frame_entry {
-    struct rare_frame_facts {
-        struct facts facts;
-        const struct source_line *line;
-    } key;
-    uint32_t label_set;
-};
-
 void label_sets_init(struct label_sets *label_sets, const sort_key_vector *keys,
                      const struct histogram_filter *filter)
 {
@@ -68,7 +52,7 @@ void label_sets_init(struct label_sets *label_sets, const sort_key_vector *keys,
 void label_sets_deinit(struct label_sets *label_sets)
 {
     map_deinit(&label_sets->by_facts);
-    map_deinit(&label_sets->by_frame);
+    map_deinit(&label_sets->contexts);
     map_deinit(&label_sets->by_labels);
     interner_deinit(&label_sets->texts);
     record_types_deinit(&label_sets->records);
@@ -129,29 +113,18 @@ static struct facts facts_of(unsigned wanted, const struct label_input *input)
     };
 }
 
-/* The functions that are inlined at one address differ in nothing but their line. */
-static uint32_t add_frame(struct label_sets *label_sets, const struct label_input *input)
+uint32_t label_sets_context(struct label_sets *label_sets, const struct label_input *input)
 {
-    struct map *frames = &label_sets->by_frame;
-    const struct source_line *line = input->frame->line;
-    size_t known = frames->count;
-    uint32_t *label_set = NULL;
-    if (label_sets->facts & RARE_FACTS) {
-        const struct rare_frame_facts key = {facts_of(label_sets->facts, input), line};
-        label_set = &map_insert(frames, struct rare_frame_entry, &key)->label_set;
-    } else {
-        const struct common_frame_facts key = {common_facts_of(label_sets->facts, input), line};
-        label_set = &map_insert(frames, struct common_frame_entry, &key)->label_set;
-    }
-    if (frames->count > known)
-        *label_set = make_label_set(label_sets, input);
-    return *label_set;
+    const struct facts facts = facts_of(label_sets->facts & ~FACT_CODE, input);
+    const struct rare_entry *entry = map_insert(&label_sets->contexts, struct rare_entry, &facts);
+    return (uint32_t)map_index(&label_sets->contexts, entry);
 }
 
 uint32_t label_sets_add(struct label_sets *label_sets, const struct label_input *input)
 {
+    /* The functions that are inlined at one address have the same facts. */
     if (input->frame)
-        return add_frame(label_sets, input);
+        return make_label_set(label_sets, input);
     size_t known = label_sets->by_facts.count;
     uint32_t *label_set = NULL;
     if (label_sets->facts & RARE_FACTS) {

@@ -15,7 +15,7 @@ struct label_sets {
     const struct histogram_filter *filter;
     unsigned facts; /* of the keys and the filter */
     size_t label_count;
-    struct map by_facts, by_frame;
+    struct map by_facts, contexts;
     struct map by_labels;
     struct interner texts;
     struct record_types records;
@@ -28,6 +28,9 @@ void label_sets_deinit(struct label_sets *label_sets);
 
 /* The sample's label set, or LABEL_SET_HIDDEN if the filter gives it no row. */
 uint32_t label_sets_add(struct label_sets *label_sets, const struct label_input *input);
+
+/* Numbers the distinct facts apart from the code. In one context, a frame has one label set. */
+uint32_t label_sets_context(struct label_sets *label_sets, const struct label_input *input);
 
 static inline size_t label_sets_count(const struct label_sets *label_sets)
 {

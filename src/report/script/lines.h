@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/profile/chain_frames.h"
+#include "output/sink.h"
 #include "replay/replay.h"
 #include "report/script/fields.h"
 
@@ -16,11 +17,21 @@ struct script_style {
     uint64_t most_frames;
 };
 
-/* The place in the output of a frame whose name is not known yet. */
+/* What decides the lines for an address of a chain. */
+struct frame_form {
+    uint32_t frame;  /* its number */
+    uint32_t fields; /* those that frames show, and whether inlined functions are shown */
+};
+
+/* Where `texts` has the lines for a frame, in the form that it last had. */
+struct frame_text {
+    uint32_t fields, start, length;
+};
+
+/* The place in the output of a frame that is not written yet. */
 struct script_gap {
-    size_t offset;
-    struct frame frame;
-    uint32_t fields;
+    uint32_t offset;
+    struct frame_form form;
 };
 
 /* The widths and the time that carry over from line to line. All but `out` and `style` start as 0.
@@ -31,9 +42,9 @@ struct script_printer {
     size_t event_name_width;
     size_t data_source_width;
     uint64_t origin; /* what times count from */
-    struct chain_frames chain, inlined;
+    struct chain_frames chain;
     VECTOR(struct script_gap) gaps;
-    struct map frame_texts; /* places in `texts` */
+    VECTOR(struct frame_text) frame_texts; /* by the frame's number */
     struct buffer texts;
 };
 
@@ -44,11 +55,13 @@ void script_write_sample(struct script_printer *printer, const struct replay_ste
                          uint32_t fields);
 
 /*
- * While the kernel's symbols are being read, chains are written with gaps for its frames. The
- * output must not be sent while this is true, nor before the gaps are filled.
+ * While the kernel's symbols are being read, chains are written with gaps for their frames. The
+ * output must not be sent while this is true.
  */
 bool script_holds_back(const struct script_printer *printer);
-void script_fill_gaps(struct script_printer *printer);
+
+/* Fills the gaps, and sends on what has piled up. The sink has the printer's output. */
+MUST_CHECK struct error *script_drain(struct script_printer *printer, struct sink *sink);
 
 /* The thread, the CPU and the time, with which every line starts. */
 void script_write_start(struct script_printer *printer, const struct record *record,

@@ -63,15 +63,12 @@ struct error *script_report_record(void *context, const struct replay_step *step
     else if (!script_hides(&report->settings->choice, event) &&
              sample_filter_takes(report->filter, &step->seen.access))
         script_write_sample(&report->printer, step, report->fields.items[event->index]);
-    if (script_holds_back(&report->printer))
-        return NULL;
-    script_fill_gaps(&report->printer);
-    return sink_drain(report->out);
+    return script_holds_back(&report->printer) ? NULL : script_drain(&report->printer, report->out);
 }
 
 struct error *script_report_end(struct script_report *report)
 {
-    script_fill_gaps(&report->printer);
+    TRY(script_drain(&report->printer, report->out));
     return sink_flush(report->out);
 }
 

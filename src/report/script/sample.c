@@ -8,25 +8,18 @@
 #include <inttypes.h>
 
 enum { WORD_WIDTH = 16, NAME_WIDTH = 16, PERIOD_WIDTH = 10, SECONDS_WIDTH = 5, ID_WIDTH = 5 };
-enum { MOST_FRAME_TEXT = 8 << 20, MOST_HELD_BACK = 32 << 20 };
+enum { MOST_FRAME_TEXT = 8 << 20, MOST_HELD_BACK = 16 << 20, MOST_GAPS = 1 << 20 };
 
-/* The lines for one address of a chain. */
-struct frame_text {
-    struct frame_text_key {
-        uint64_t ip;
-        const struct mapping *code;
-        uint32_t fields;
-        uint16_t is_return_address, with_inlined;
-    } key;
-    size_t start, length;
+enum {
+    FRAME_FIELDS = SCRIPT_SYMBOL | SCRIPT_SYMBOL_OFFSET | SCRIPT_OBJECT | SCRIPT_SOURCE_LINE,
+    WITH_INLINED = 1 << 30
 };
 
 void script_printer_deinit(struct script_printer *printer)
 {
     chain_frames_deinit(&printer->chain);
-    chain_frames_deinit(&printer->inlined);
     vector_deinit(&printer->gaps);
-    map_deinit(&printer->frame_texts);
+    vector_deinit(&printer->frame_texts);
     buffer_deinit(&printer->texts);
 }
 
@@ -189,66 +182,95 @@ static void add_frame(struct buffer *out, const struct script_style *style,
     buffer_add(out, frame->is_inlined ? " (inlined)\n" : "\n");
 }
 
-/* Few frames make up most chains, so the text of each is kept, up to a limit. */
-static void add_known_frame(struct script_printer *printer, const struct frame *frame,
-                            uint32_t fields, bool with_inlined)
+static void make_text(struct script_printer *printer, struct frame_form form)
 {
     if (printer->texts.length > MOST_FRAME_TEXT) {
-        map_clear(&printer->frame_texts);
+        printer->frame_texts.count = 0;
         buffer_truncate(&printer->texts, 0);
     }
-    const struct frame_text_key key = {frame->ip, frame->code, fields, frame->is_return_address,
-                                       with_inlined};
-    struct frame_text *text = map_insert(&printer->frame_texts, struct frame_text, &key);
-    if (!text->length) {
-        text->start = printer->texts.length;
-        printer->inlined.frames.count = 0;
-        if (with_inlined)
-            chain_frames_add_with_inlined(&printer->inlined, *frame);
-        else
-            vector_push(&printer->inlined.frames, *frame);
-        vector_each (&printer->inlined.frames, shown)
-            add_frame(&printer->texts, printer->style, shown, fields);
-        text->length = printer->texts.length - text->start;
-    }
+    while (printer->frame_texts.count <= form.frame)
+        vector_push(&printer->frame_texts, {0});
+    const struct frame *frame = &printer->chain.known.items[form.frame];
+    CLEANUP(arena_deinit) struct arena lines = {0};
+    AUTO_VECTOR frame_vector frames = {0};
+    if (form.fields & WITH_INLINED && !frame->in_kernel)
+        frame_list_with_inlined(*frame, &lines, &frames);
+    else
+        vector_push(&frames, *frame);
+    size_t start = printer->texts.length;
+    vector_each (&frames, shown)
+        add_frame(&printer->texts, printer->style, shown, form.fields);
+    printer->frame_texts.items[form.frame] = (struct frame_text){
+        form.fields, (uint32_t)start, (uint32_t)(printer->texts.length - start)};
+}
+
+/* Few frames make up most chains, so the text of each is kept, up to a limit. */
+static const struct frame_text *text_of(struct script_printer *printer, struct frame_form form)
+{
+    const struct frame_text *texts = printer->frame_texts.items;
+    if (form.frame >= printer->frame_texts.count || !texts[form.frame].length ||
+        texts[form.frame].fields != form.fields)
+        make_text(printer, form);
+    return &printer->frame_texts.items[form.frame];
+}
+
+static void add_known_frame(struct script_printer *printer, struct frame_form form)
+{
+    const struct frame_text *text = text_of(printer, form);
     buffer_append(printer->out, printer->texts.data + text->start, text->length);
 }
 
+static bool waits_for_symbols(const struct script_printer *printer, struct frame_form form)
+{
+    const struct frame *frame = &printer->chain.known.items[form.frame];
+    return frame->in_kernel && form.fields & SCRIPT_SYMBOL && symbols_are_on_their_way(frame->code);
+}
+
+/* After one gap every frame is a gap, which takes less memory than its text. */
 static void add_call_chain(struct script_printer *printer, const struct access *access,
                            uint32_t fields)
 {
     const struct script_style *style = printer->style;
-    bool with_inlined = chain_shows_inlined(access, style->inlining);
+    fields = (fields & FRAME_FIELDS) | chain_shows_inlined(access, style->inlining) * WITH_INLINED;
     chain_frames_read(&printer->chain, access, INLINE_NEVER, style->most_frames);
     buffer_add(printer->out, "\n");
-    vector_each (&printer->chain.frames, frame) {
-        if (frame->in_kernel && fields & SCRIPT_SYMBOL && symbols_are_on_their_way(frame->code))
-            vector_push(&printer->gaps, {printer->out->length, *frame, fields});
-        else
-            add_known_frame(printer, frame, fields, with_inlined && !frame->in_kernel);
+    vector_each (&printer->chain.last, number) {
+        const struct frame_form form = {*number, fields};
+        bool waits = waits_for_symbols(printer, form);
+        if (!waits && !printer->gaps.count) {
+            add_known_frame(printer, form);
+            continue;
+        }
+        if (!waits)
+            text_of(printer, form);
+        vector_push(&printer->gaps, {(uint32_t)printer->out->length, form});
     }
-}
-
-void script_fill_gaps(struct script_printer *printer)
-{
-    if (!printer->gaps.count)
-        return;
-    AUTO_BUFFER struct buffer held = *printer->out;
-    *printer->out = (struct buffer){0};
-    size_t copied = 0;
-    vector_each (&printer->gaps, gap) {
-        buffer_append(printer->out, held.data + copied, gap->offset - copied);
-        add_known_frame(printer, &gap->frame, gap->fields, false);
-        copied = gap->offset;
-    }
-    buffer_append(printer->out, held.data + copied, held.length - copied);
-    vector_deinit(&printer->gaps);
 }
 
 bool script_holds_back(const struct script_printer *printer)
 {
-    return printer->gaps.count && printer->out->length < MOST_HELD_BACK &&
-           symbols_are_on_their_way(printer->gaps.items->frame.code);
+    return printer->gaps.count && printer->gaps.count < MOST_GAPS &&
+           printer->out->length < MOST_HELD_BACK &&
+           waits_for_symbols(printer, printer->gaps.items->form);
+}
+
+struct error *script_drain(struct script_printer *printer, struct sink *sink)
+{
+    if (!printer->gaps.count)
+        return sink_drain(sink);
+    AUTO_BUFFER struct buffer held = *printer->out;
+    *printer->out = (struct buffer){0};
+    AUTO_VECTOR __typeof__(printer->gaps) gaps = printer->gaps;
+    printer->gaps = (__typeof__(gaps)){0};
+    size_t copied = 0;
+    vector_each (&gaps, gap) {
+        buffer_append(printer->out, held.data + copied, gap->offset - copied);
+        add_known_frame(printer, gap->form);
+        copied = gap->offset;
+        TRY(sink_drain(sink));
+    }
+    buffer_append(printer->out, held.data + copied, held.length - copied);
+    return sink_drain(sink);
 }
 
 static void add_ip(struct script_printer *printer, const struct access *access, uint32_t fields)

@@ -34,19 +34,31 @@ static bool attach_common_dwarf(struct binary *binary)
     return binary->common_dwarf;
 }
 
-static bool has_dwarf(const struct elf_file *file)
+/* `name` is that of the section after its ".debug_". */
+static bool has_section(const struct elf_file *file, const char *name)
 {
     GElf_Shdr header;
-    return file && (elf_file_section(file, ".debug_info", &header) ||
-                    elf_file_section(file, ".zdebug_info", &header));
+    AUTO_FREE char *plain = must_format(".debug_%s", name);
+    AUTO_FREE char *packed = must_format(".zdebug_%s", name);
+    return file &&
+           (elf_file_section(file, plain, &header) || elf_file_section(file, packed, &header));
+}
+
+static struct elf_file *find_dwarf_file(struct binary *binary)
+{
+    if (has_section(binary_file(binary), "info"))
+        return binary->file;
+    return has_section(binary_debug_file(binary), "info") ? binary->debug_file : NULL;
+}
+
+bool binary_has_debug_frame(struct binary *binary)
+{
+    return has_section(find_dwarf_file(binary), "frame");
 }
 
 static void open_dwarf(struct binary *binary)
 {
-    if (has_dwarf(binary_file(binary)))
-        binary->dwarf_file = binary->file;
-    else if (has_dwarf(binary_debug_file(binary)))
-        binary->dwarf_file = binary->debug_file;
+    binary->dwarf_file = find_dwarf_file(binary);
     binary->dwarf = begin_dwarf(binary->dwarf_file);
     if (binary->dwarf && !attach_common_dwarf(binary)) {
         notes_add(binary->all->options.notes,

@@ -10,6 +10,9 @@
 /* Fills `dwarf` and `units`, once. Returns false if there are no units. */
 bool binary_read_units(struct binary *binary);
 
+/* It does not read the DWARF, which may have to be inflated first. */
+bool binary_has_debug_frame(struct binary *binary);
+
 /* The unit that has the code at a place, or NULL. */
 struct unit *unit_at(struct binary_address place);
 

@@ -71,8 +71,7 @@ void binaries_deinit(struct binaries *binaries)
     map_deinit(&binaries->access_sites);
     map_deinit(&binaries->fields);
     map_deinit(&binaries->followed_functions);
-    buffer_deinit(&binaries->kallsyms);
-    file_ahead_deinit(&binaries->kallsyms_ahead);
+    kallsyms_deinit(&binaries->kallsyms);
     arena_deinit(&binaries->arena);
     interner_deinit(&binaries->strings);
 }

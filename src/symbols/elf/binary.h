@@ -9,9 +9,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/file_ahead.h"
 #include "base/intern.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/elf/kallsyms.h"
 #include "symbols/elf/options.h"
 #include "symbols/elf/range_table.h"
 
@@ -132,8 +132,7 @@ struct binaries {
 
     struct binary *kernel;
     const char *kernel_anchor; /* the symbol whose address the kernel's mapping gives */
-    struct buffer kallsyms;
-    struct file_ahead kallsyms_ahead;
+    struct kallsyms kallsyms;
 
     /* Caches of earlier answers. */
     struct map demangled;

@@ -5,13 +5,6 @@
 #include "symbols/elf/symbol_readers.h"
 #include "symbols/elf/symbol_tables.h"
 
-#include <ctype.h>
-
-enum { MAX_KALLSYMS_SIZE = 1 << 30 };
-
-/* kallsyms gives no sizes. A longer gap is the end of a section, not one symbol. */
-enum { MAX_SYMBOL_SIZE = 1 << 20 };
-
 static const char *find_kallsyms(struct binary *kernel)
 {
     struct build_id running = build_id_of_kernel();
@@ -21,67 +14,34 @@ static const char *find_kallsyms(struct binary *kernel)
     return is_plain_file(copy, &(struct stat){0}) ? copy : NULL;
 }
 
+static struct kallsyms *start_reading(struct binary *kernel)
+{
+    struct kallsyms *kallsyms = &kernel->all->kallsyms;
+    const char *path = kallsyms->path ? NULL : kernel->all->options.kallsyms ?: find_kallsyms(kernel);
+    if (path)
+        kallsyms_start(kallsyms, path);
+    return kallsyms;
+}
+
 bool kallsyms_read_ahead(struct binary *kernel)
 {
-    struct file_ahead *ahead = &kernel->all->kallsyms_ahead;
-    if (ahead->path || kernel->parts_read & PART_SYMBOLS)
-        return ahead->is_reading;
-    const char *path =
-        kernel->all->options.kallsyms || binary_file(kernel) ? NULL : find_kallsyms(kernel);
-    if (path)
-        file_ahead_start(ahead, path, MAX_KALLSYMS_SIZE);
-    return ahead->is_reading;
+    if (kernel->parts_read & PART_SYMBOLS || binary_file(kernel))
+        return false;
+    return start_reading(kernel)->reading.is_running;
 }
 
-static void load_kallsyms(struct binary *kernel)
+static struct kallsyms *load_kallsyms(struct binary *kernel)
 {
-    const struct symbol_options *options = &kernel->all->options;
-    const char *path = options->kallsyms ?: find_kallsyms(kernel);
-    if (!path) {
-        notes_add(options->notes, "%s are not named: the recording is of another kernel; %s",
+    struct notes *notes = kernel->all->options.notes;
+    struct kallsyms *kallsyms = start_reading(kernel);
+    task_await(&kallsyms->reading);
+    if (!kallsyms->path)
+        notes_add(notes, "%s are not named: the recording is of another kernel; %s",
                   kernel->file ? "addresses in modules" : "kernel addresses",
                   kernel->file ? "--kallsyms can give its symbols" : "-k can give its vmlinux");
-        return;
-    }
-    struct file_ahead *ahead = &kernel->all->kallsyms_ahead;
-    struct error *error = ahead->path ? file_ahead_take(ahead, &kernel->all->kallsyms)
-                                      : file_read(path, MAX_KALLSYMS_SIZE, &kernel->all->kallsyms);
-    if (error)
-        notes_add(options->notes, "kernel addresses are not named: %s", error->message);
-    error_destroy(error);
-}
-
-/* A line is "ADDRESS TYPE NAME", and for a module's symbol a tab and "[module]" after that. */
-static void add_kallsyms_line(struct binary *binary, const char *line, const char *module)
-{
-    char *rest;
-    uint64_t address = isxdigit((unsigned char)*line) ? strtoull(line, &rest, 16) : 0;
-    if (!address || rest[0] != ' ' || !isalpha((unsigned char)rest[1]) || rest[2] != ' ')
-        return;
-    char type = rest[1];
-    const char *name = rest + 3;
-    size_t length = strcspn(name, " \t\r\n");
-    const char *owner = name + length + strspn(name + length, " \t");
-    bool is_wanted = *owner == '[' ? module && starts_with(owner, module) : !module;
-    if (!is_wanted || type == 'a' || type == 'A' || *name == '$')
-        return;
-    name = arena_strndup(&binary->all->arena, name, length);
-    vector_push(&binary->symbols,
-                (struct range){.start = address,
-                               .end = address + MIN(MAX_SYMBOL_SIZE, UINT64_MAX - address),
-                               .item = name,
-                               .rank = symbol_rank_of_binding(isupper(type), type == 'W'),
-                               .is_label = true});
-}
-
-static void add_kallsyms(struct binary *binary, const char *module)
-{
-    const struct buffer *table = &binary->all->kallsyms;
-    for (const char *line = buffer_text(table) + byte_order_mark_size(table); *line;) {
-        add_kallsyms_line(binary, line, module);
-        line = strchrnul(line, '\n');
-        line += *line == '\n';
-    }
+    if (kallsyms->error)
+        notes_add(notes, "kernel addresses are not named: %s", kallsyms->error->message);
+    return kallsyms;
 }
 
 /* The kernel is placed at random at each boot. The recording says where one symbol was. */
@@ -104,9 +64,10 @@ void read_kernel_symbols(struct binary *kernel)
     if (binary_file(kernel)) {
         read_elf_symbols(kernel);
     } else {
-        load_kallsyms(kernel);
-        add_kallsyms(kernel, NULL);
-        if (kernel->all->kallsyms.length && !kernel->symbols.count)
+        struct kallsyms *kallsyms = load_kallsyms(kernel);
+        kernel->symbols = kallsyms->of_kernel;
+        kallsyms->of_kernel = (range_table){0};
+        if (kallsyms->text.length && !kernel->symbols.count)
             notes_add(kernel->all->options.notes,
                       "kernel addresses are not named: kallsyms shows none (kernel.kptr_restrict)");
     }
@@ -118,9 +79,7 @@ void read_module_symbols(struct binary *module)
     struct binary *kernel = module->all->kernel;
     if (!kernel)
         return;
-    if (kernel->file && !module->all->kallsyms.length)
-        load_kallsyms(kernel);
-    add_kallsyms(module, module->origin.name);
+    kallsyms_list_module(load_kallsyms(kernel), module->origin.name, &module->symbols);
 
     /* Since the recording the module may have been loaded elsewhere. Its code comes first. */
     uint64_t lowest = UINT64_MAX;

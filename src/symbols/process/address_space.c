@@ -162,6 +162,7 @@ static void insert(struct address_space *space, const struct mapping *mapping)
 {
     mapping_tree_insert(&space->processes->forest, &space->tree, mapping);
     memset(space->recent, 0, sizeof(space->recent));
+    space->version = ++space->processes->space_versions;
 }
 
 struct mapping *address_space_renew(struct address_space *space, const struct mapping *mapping,

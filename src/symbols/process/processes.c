@@ -36,6 +36,7 @@ static struct address_space *new_space(struct processes *processes, int32_t pid)
 {
     struct address_space *space = arena_alloc(&processes->forest.arena, sizeof(*space));
     space->processes = processes;
+    space->version = ++processes->space_versions;
     space->lifetimes = (struct lifetimes){.forest = &processes->forest, .mappings = &space->tree};
     map_insert(&processes->spaces, struct space_entry, &pid)->space = space;
     return space;

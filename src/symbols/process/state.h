@@ -5,11 +5,20 @@
 #include "symbols/process/lifetimes.h"
 #include "symbols/process/thread.h"
 
-enum { RECENT_MAPPINGS = 64, RECENT_THREADS = 1 << 14 };
+enum { RECENT_MAPPINGS = 64, RECENT_THREADS = 1 << 14, RECENT_PLACES = 1 << 11 };
+
+/* What unwinding needs to know about an address. */
+struct unwind_place {
+    uint64_t address;
+    uint64_t space_version;
+    const struct mapping *code;
+    const struct unwind_rules *rules;
+};
 
 struct address_space {
     struct processes *processes;
     struct mapping_tree tree;
+    uint64_t version; /* changes with the tree, and is no other space's */
     const struct mapping_node *recent[RECENT_MAPPINGS];
     struct lifetimes lifetimes;
     const struct thread *main_thread;
@@ -46,6 +55,8 @@ struct processes {
     struct map described_lines; /* of the heaps of virtual machines */
     uint32_t thread_count;
     struct thread *recent[RECENT_THREADS]; /* spares most samples a search of `threads` */
+    uint64_t space_versions;
+    struct unwind_place recent_places[RECENT_PLACES];
 };
 
 static inline struct thread_state *thread_state(const struct thread *thread)

@@ -1,0 +1,30 @@
+/*
+ * The symbols in /proc/kallsyms, or in a copy of it. The kernel takes some 40 ms to list them, so
+ * they are read on another thread. A zeroed list has not started. It must not be moved after.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/task.h"
+#include "symbols/elf/range_table.h"
+
+struct kallsyms {
+    const char *path; /* NULL until it starts */
+    struct task reading;
+
+    /* These are the reading's until it has been awaited. */
+    struct error *error;
+    struct buffer text;
+    range_table of_kernel; /* unsorted, and without the modules' */
+    struct arena names;
+};
+
+/* It borrows the path. */
+void kallsyms_start(struct kallsyms *kallsyms, const char *path);
+
+/* Appends the symbols of a module such as "[ext4]". */
+void kallsyms_list_module(struct kallsyms *kallsyms, const char *module, range_table *symbols);
+
+void kallsyms_deinit(struct kallsyms *kallsyms);
