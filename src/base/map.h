@@ -49,17 +49,22 @@ void map_clear(struct map *map);
 
 /* The rest implements the macros above. It is inline so that the sizes are constants. */
 
+#define MAP_INLINE static inline __attribute__((always_inline))
+
 void map_grow(struct map *map, size_t entry_size);
 
 /* Each word has its own factor, so that no multiplication waits for another. */
-static inline uint64_t hash_bytes(const void *data, size_t size)
+MAP_INLINE uint64_t hash_bytes(const void *data, size_t size)
 {
     const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t hash = size, factor = golden;
 #pragma GCC unroll 8
     for (size_t at = 0; at < size; at += sizeof(uint64_t), factor *= golden) {
         uint64_t word = 0;
-        memcpy(&word, (const char *)data + at, MIN(size - at, sizeof(word)));
+        if (size - at >= sizeof(word))
+            memcpy(&word, (const char *)data + at, sizeof(word));
+        else
+            memcpy(&word, (const char *)data + at, size - at);
         hash += (word ^ word >> 32) * factor;
     }
     return (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93) >> 32;
@@ -71,8 +76,8 @@ static inline void *map_entry(const struct map *map, const struct map_slot *slot
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline struct map_slot *map_probe(const struct map *map, uint32_t hash, const void *key,
-                                         size_t key_size, size_t entry_size)
+MAP_INLINE struct map_slot *map_probe(const struct map *map, uint32_t hash, const void *key,
+                                      size_t key_size, size_t entry_size)
 {
     for (size_t at = hash;; at++) {
         struct map_slot *slot = &map->slots[at & (map->slot_count - 1)];
@@ -82,8 +87,8 @@ static inline struct map_slot *map_probe(const struct map *map, uint32_t hash, c
     }
 }
 
-static inline void *map_find_bytes(const struct map *map, const void *key, size_t key_size,
-                                   size_t entry_size)
+MAP_INLINE void *map_find_bytes(const struct map *map, const void *key, size_t key_size,
+                                size_t entry_size)
 {
     if (!map->count)
         return NULL;
@@ -92,8 +97,8 @@ static inline void *map_find_bytes(const struct map *map, const void *key, size_
     return slot->number ? map_entry(map, slot, entry_size) : NULL;
 }
 
-static inline void *map_insert_bytes(struct map *map, const void *key, size_t key_size,
-                                     size_t entry_size)
+MAP_INLINE void *map_insert_bytes(struct map *map, const void *key, size_t key_size,
+                                  size_t entry_size)
 {
     if (map->count == map->slot_count / 2)
         map_grow(map, entry_size);

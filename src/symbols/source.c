@@ -13,6 +13,13 @@ struct library_entry {
     bool is_library;
 };
 
+/* A function, or one place where it was inlined. */
+struct function_scope {
+    const void *key; /* its entry in the DWARF */
+    const char *name;
+    struct source_line call;
+};
+
 static struct source_line innermost_line(struct binary_address place, Dwarf_Die *unit)
 {
     Dwarf_Line *row = dwarf_getsrc_die(unit, place.address);
@@ -35,6 +42,19 @@ static const char *function_name(struct binaries *binaries, Dwarf_Die *function)
         return die_qualified_name(binaries, function);
     name = dwarf_diename(function);
     return name ? intern(&binaries->strings, name) : NULL;
+}
+
+static const struct function_scope *describe_scope(struct binaries *all, Dwarf_Die *die)
+{
+    size_t known = all->function_scopes.count;
+    struct function_scope *scope =
+        map_insert(&all->function_scopes, struct function_scope, &die->addr);
+    if (all->function_scopes.count > known) {
+        scope->name = function_name(all, die);
+        scope->call = source_line_of(all, die_file(all, die, DW_AT_call_file),
+                                     die_number(die, DW_AT_call_line, 0));
+    }
+    return scope;
 }
 
 /* A virtual machine knows a file's name and not its path. */
@@ -94,15 +114,15 @@ void source_frames_at(const struct mapping *mapping, uint64_t address, source_li
             Dwarf_Die *scope = &scopes.entries[depth];
             if (dwarf_tag(scope) == DW_TAG_lexical_block)
                 continue;
-            line.function = function_name(all, scope);
+            const struct function_scope *function = describe_scope(all, scope);
+            line.function = function->name;
             /* Code that was merged from two lines has line 0, in whatever file came before. */
             if (line.path && !line.text)
                 line.path = die_file(all, scope, DW_AT_decl_file) ?: line.path;
             if (depth == 0)
                 break;
             vector_push(frames, line);
-            line = source_line_of(all, die_file(all, scope, DW_AT_call_file),
-                                  die_number(scope, DW_AT_call_line, 0));
+            line = function->call;
         }
     }
     line.function = line.function ?: symbol_at(mapping, address).name;

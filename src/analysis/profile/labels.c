@@ -88,10 +88,12 @@ void label_instruction(const struct label_input *input, struct label_draft *labe
 {
     const struct access *access = input->access;
     buffer_add(&label->text, code_mode_mark(access->in_kernel));
-    if (is_inlined(input))
-        buffer_format(&label->text, "%s (inlined)", input->frame->line->function ?: "[unknown]");
-    else
+    if (is_inlined(input)) {
+        buffer_add(&label->text, input->frame->line->function ?: "[unknown]");
+        buffer_add(&label->text, " (inlined)");
+    } else {
         code_write_function(&label->text, access->code, access->ip);
+    }
     label->identity.number = mapping_link_address(access->code, access->ip);
     label->identity.scope[0] = (uintptr_t)(access->code ? access->code->name : NULL);
 }

@@ -64,6 +64,7 @@ void binaries_deinit(struct binaries *binaries)
     map_deinit(&binaries->demangled);
     map_deinit(&binaries->library_code);
     map_deinit(&binaries->qualified_names);
+    map_deinit(&binaries->function_scopes);
     map_deinit(&binaries->data_types);
     map_deinit(&binaries->originals);
     map_deinit(&binaries->referents);

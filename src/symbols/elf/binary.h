@@ -138,6 +138,7 @@ struct binaries {
     struct map demangled;
     struct map library_code;
     struct map qualified_names;
+    struct map function_scopes;
     struct map data_types;
     struct map originals;
     struct map referents;
