@@ -82,32 +82,30 @@ static bool follow_offsets(struct walk *walk, const struct unwind_rules *rules)
     return true;
 }
 
-static uint64_t restore(const struct rule_context *frame, Dwarf_Frame *rules, unsigned number)
+static uint64_t restore(const struct rule_context *frame, struct unwind_expression rule,
+                        unsigned number)
 {
-    Dwarf_Op room[3], *operations;
-    size_t count;
-    if (dwarf_frame_register(rules, (int)number, room, &operations, &count) != 0)
-        return 0;
-    if (count)
-        return unwind_evaluate(frame, operations, count, true);
+    if (rule.count)
+        return unwind_evaluate(frame, rule.operations, rule.count, true);
     return number < frame->sample->arch->register_count ? frame->now->registers[number] : 0;
 }
 
 static bool follow_expressions(struct walk *walk, const struct unwind_rules *rules)
 {
     const struct arch *arch = rules->arch;
+    const struct full_rules *full = rules->full;
     struct rule_context frame = {walk->sample, &walk->now, 0};
-    Dwarf_Op *operations;
-    size_t count;
-    if (dwarf_frame_cfa(rules->full, &operations, &count) != 0)
+    if (!full->canonical_address.count)
         return false;
-    frame.canonical_address = unwind_evaluate(&frame, operations, count, false);
+    frame.canonical_address = unwind_evaluate(&frame, full->canonical_address.operations,
+                                              full->canonical_address.count, false);
     /* A signal handler may have a stack of its own. */
     if (!rules->is_signal_frame && !is_further_out(walk, frame.canonical_address))
         return false;
-    struct frame_registers caller = {.ip = restore(&frame, rules->full, arch->return_address)};
+    struct frame_registers caller = {
+        .ip = restore(&frame, full->return_address, arch->return_address)};
     for (unsigned i = 0; i < arch->register_count; i++)
-        caller.registers[i] = restore(&frame, rules->full, i);
+        caller.registers[i] = restore(&frame, full->registers[i], i);
     caller.registers[arch->stack_pointer] = frame.canonical_address;
     walk->now = caller;
     return true;

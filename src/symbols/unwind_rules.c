@@ -6,6 +6,11 @@
 
 #include <dwarf.h>
 
+struct cached_frame {
+    uint64_t key; /* an offset in the file */
+    const struct unwind_rules *rules;
+};
+
 /* Go has its rules in .debug_frame. */
 static Dwarf_Frame *read_frame(struct binary_address place, bool *is_from_eh_frame)
 {
@@ -54,25 +59,53 @@ static bool simplify(struct unwind_rules *rules, Dwarf_Frame *frame)
     return is_simple;
 }
 
-static void read_rules(const struct mapping *code, uint64_t address, struct cached_frame *cached)
+/* A register whose rule cannot be read becomes 0. */
+static struct unwind_expression copy_rule(struct arena *arena, Dwarf_Frame *frame, unsigned number)
+{
+    static const Dwarf_Op unknown[] = {{.atom = DW_OP_lit0}, {.atom = DW_OP_stack_value}};
+    Dwarf_Op room[3], *operations;
+    size_t count;
+    if (dwarf_frame_register(frame, (int)number, room, &operations, &count) != 0)
+        return (struct unwind_expression){unknown, ARRAY_LENGTH(unknown)};
+    if (!count)
+        return (struct unwind_expression){0};
+    return (struct unwind_expression){arena_copy(arena, operations, count * sizeof(*operations)),
+                                      count};
+}
+
+static const struct full_rules *copy_rules(struct arena *arena, Dwarf_Frame *frame,
+                                           const struct arch *arch)
+{
+    struct full_rules *full =
+        arena_alloc(arena, sizeof(*full) + arch->register_count * sizeof(*full->registers));
+    Dwarf_Op *operations;
+    size_t count;
+    if (dwarf_frame_cfa(frame, &operations, &count) == 0 && count)
+        full->canonical_address = (struct unwind_expression){
+            arena_copy(arena, operations, count * sizeof(*operations)), count};
+    full->return_address = copy_rule(arena, frame, arch->return_address);
+    for (unsigned i = 0; i < arch->register_count; i++)
+        full->registers[i] = copy_rule(arena, frame, i);
+    return full;
+}
+
+static const struct unwind_rules *read_rules(const struct mapping *code, uint64_t address)
 {
     const struct arch *arch = code_arch(code);
     struct binary_address place = binary_address_of(code, address);
     bool is_from_eh_frame;
-    Dwarf_Frame *frame =
+    AUTO_FREE Dwarf_Frame *frame =
         place.binary && arch->register_count ? read_frame(place, &is_from_eh_frame) : NULL;
     if (!frame)
-        return;
+        return NULL;
     size_t most_saved = (size_t)__builtin_popcount(arch->callee_saved) + 1;
     struct unwind_rules *rules =
         arena_alloc(&place.binary->all->arena, sizeof(*rules) + most_saved * sizeof(*rules->saved));
     *rules = (struct unwind_rules){.arch = arch, .restores_registers = is_from_eh_frame};
     dwarf_frame_info(frame, NULL, NULL, &rules->is_signal_frame);
-    if (simplify(rules, frame))
-        free(frame);
-    else
-        rules->full = cached->frame = frame;
-    cached->rules = rules;
+    if (!simplify(rules, frame))
+        rules->full = copy_rules(&place.binary->all->arena, frame, arch);
+    return rules;
 }
 
 const struct unwind_rules *unwind_rules_at(const struct mapping *code, uint64_t address)
@@ -85,6 +118,6 @@ const struct unwind_rules *unwind_rules_at(const struct mapping *code, uint64_t 
     size_t known = frames->count;
     struct cached_frame *cached = map_insert(frames, struct cached_frame, &offset);
     if (frames->count > known)
-        read_rules(code, address, cached);
+        cached->rules = read_rules(code, address);
     return cached->rules;
 }

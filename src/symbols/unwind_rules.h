@@ -12,8 +12,19 @@ struct saved_register {
     int32_t offset; /* from the CFA */
 };
 
+/* No operation means that a register is left alone. */
+struct unwind_expression {
+    const Dwarf_Op *operations;
+    size_t count;
+};
+
+struct full_rules {
+    struct unwind_expression canonical_address, return_address;
+    struct unwind_expression registers[];
+};
+
 struct unwind_rules {
-    Dwarf_Frame *full; /* set only if the rules need more than a register and offsets */
+    const struct full_rules *full; /* set only if the rules need more than a register and offsets */
     const struct arch *arch;
     bool is_signal_frame;
     bool is_outermost;

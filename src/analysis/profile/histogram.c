@@ -126,7 +126,13 @@ static inline void add_inclusive(struct histogram *histogram, struct row_share_k
     extras->period_with_callees += period;
     if (!key.chain)
         return;
-    struct row_share *share = map_insert(&histogram->shares, struct row_share, &key);
+    struct row_share *share =
+        extras->used_share ? (struct row_share *)histogram->shares.entries + extras->used_share - 1
+                           : NULL;
+    if (!share || share->key.chain != key.chain || share->key.frame != key.frame) {
+        share = map_insert(&histogram->shares, struct row_share, &key);
+        extras->used_share = (uint32_t)map_index(&histogram->shares, share) + 1;
+    }
     if (!share->amount.samples) {
         share->previous = extras->last_share;
         extras->last_share = (uint32_t)histogram->shares.count;

@@ -33,6 +33,7 @@ struct row_extras {
     uint64_t kernel_period, user_period, period_with_callees;
     uint64_t last_sample; /* the latest that counted here; a recursive one counts only once */
     uint32_t last_share;  /* the newest of its entries in `shares`, counted from 1 */
+    uint32_t used_share;  /* likewise the one that was used last */
 };
 
 struct latest_row {

@@ -22,8 +22,6 @@ enum { MAX_IDS_PER_PATH = 64 };
 
 static void binary_deinit(struct binary *binary)
 {
-    map_each (&binary->frames, struct cached_frame, cached)
-        free(cached->frame);
     map_deinit(&binary->frames);
     dwarf_cfi_end(binary->frame_information);
     map_deinit(&binary->definitions);

@@ -103,13 +103,7 @@ struct binary {
     size_t units_with_definitions;
 
     Dwarf_CFI *frame_information;
-    struct map frames; /* of struct cached_frame */
-};
-
-struct cached_frame {
-    uint64_t key; /* an offset in the file */
-    const struct unwind_rules *rules;
-    Dwarf_Frame *frame; /* which the rules borrow */
+    struct map frames; /* the rules for unwinding, by offset */
 };
 
 /* What the files that a process maps say about its JIT compiler. Either may be NULL. */
