@@ -108,6 +108,15 @@ def test_true_sharing_of_a_reference_count_is_called_so(perch, build, unless_bus
         assert line["verdict"] == "true-sharing" and "`shared_ptr` by reference" in line["fix"]
 
 
+@pytest.mark.parametrize("owner, arguments", [("sync.Map", []), ("sync.Pool", ["pool"])])
+def test_the_insides_of_gos_containers_are_not_padded(perch, unless_busy, owner, arguments):
+    run("go", "build", "-o", "insides", PROGRAMS / "sync_insides.go")
+    with unless_busy():
+        fixes = [line["fix"] for line in findings(perch, "./insides", *arguments)["lines"]]
+        assert any(fix.startswith(f"this data belongs to a `{owner}`") for fix in fixes)
+    assert not any("padded" in fix for fix in fixes)
+
+
 def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy):
     program = build("workloads/atomic_struct.c")
     with unless_busy(), subprocess.Popen([program, str(ENDLESS)]) as process:

@@ -1,7 +1,9 @@
 """The tables and call graphs of `perch report`."""
 import csv
+import os
 import pathlib
 import struct
+import subprocess
 
 import pytest
 
@@ -49,6 +51,19 @@ def test_a_sample_counts_once_in_each_of_its_callers(report):
     assert rows(report("--stdio -s sym -g none")) == [
         ["100.00%", "5.00%", "[k] main"], ["80.00%", "80.00%", "[k] leaf"],
         ["65.00%", "15.00%", "[k] parse"], ["30.00%", "0.00%", "[k] walk"]]
+
+
+@pytest.mark.parametrize("command", ["report --stdio -s comm,sym", "script"])
+def test_samples_that_wait_for_the_kernels_symbols_lose_nothing(perch, report, command):
+    renaming = Stream()
+    renaming.parts = [pathlib.Path("perf.data").read_bytes()]
+    renaming.name(7, "renamed")
+    renaming.save()
+    at_once = perch(*command.split(), "--kallsyms", "kallsyms").stdout
+    os.mkfifo("late")
+    with subprocess.Popen(["sh", "-c", "exec >late; sleep 0.3; cat kallsyms"]):
+        assert perch(*command.split(), "--kallsyms", "late").stdout == at_once
+    assert "seven" in at_once and "leaf" in at_once and "renamed" not in at_once
 
 
 def test_more_figures(report):

@@ -298,11 +298,9 @@ def test_the_running_kernel_is_named(perch):
     assert any(name.endswith(("_read", "_write")) or "syscall" in name for name in names)
     assert warnings == ""
 
-    # Without --kallsyms, chains are written while the table is read, and completed later.
     perch("record", "-e", "cpu-clock", "-g", *command)
     chains = perch("script", "-i", "perf.data").stdout
     assert re.search(r"\n\t *\w+ \w+\+0x\w+ \(\[kernel", chains)
-    assert chains == perch("script", "-i", "perf.data", "--kallsyms", "/proc/kallsyms").stdout
 
 
 def test_fork_copies_the_mappings_and_exec_drops_them(perch):

@@ -9,6 +9,24 @@ const char *counting_pointer_of(const struct finding_access *access)
     return reference_counting_pointer(access->field.path ?: "");
 }
 
+/* The function for which an access is made. */
+static const char *function_of(const struct finding_access *access)
+{
+    const struct named_stack *stack = &access->stack;
+    for (size_t i = 1;
+         i < stack->count && name_is(NAME_ATOMIC_FUNCTION, stack->frames[i - 1].symbol); i++)
+        if (!name_is(NAME_ATOMIC_FUNCTION, stack->frames[i].symbol))
+            return stack->frames[i].symbol;
+    return access->code.symbol;
+}
+
+/* Whether all that is known of the data is the type of a pointer to it. */
+static bool is_only_pointed_to(const struct finding_access *access)
+{
+    return access->variable.kind == DATA_POINTED_TO &&
+           same_text(access->field.path, access->variable.name);
+}
+
 static const struct runtime_data *runtime_data_of(const struct finding_access *access)
 {
     static const struct runtime_data other = {.owner = "a system library",
@@ -16,12 +34,13 @@ static const struct runtime_data *runtime_data_of(const struct finding_access *a
     const struct data_object *variable = &access->variable;
     /* What a library only writes may be the caller's buffer. */
     bool may_be_own = access->is_in_library ||
-                      (access->reads && (!access->field.path || data_has_library_type(variable)));
+                      (access->reads && (!access->field.path || is_only_pointed_to(access) ||
+                                         data_has_library_type(variable)));
     const struct runtime_data *found = runtime_data_named(variable->type_name);
     if (!found && variable->kind == DATA_GLOBAL)
         found = runtime_data_named(variable->name);
     if (!found && may_be_own)
-        found = runtime_data_written_by(access->code.symbol);
+        found = runtime_data_written_by(function_of(access));
     return found ?: access->is_in_library ? &other : NULL;
 }
 
@@ -34,8 +53,7 @@ static char *name_in_sentence(const struct finding_access *access)
 {
     if (!access->field.path)
         return must_format("the data at byte %" PRIu32, access->offset);
-    if (access->variable.kind == DATA_POINTED_TO &&
-        same_text(access->field.path, access->variable.name))
+    if (is_only_pointed_to(access))
         return must_format("this `%s`", access->variable.type_name);
     return must_format("`%s`", access->object);
 }

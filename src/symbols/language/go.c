@@ -2,6 +2,7 @@
 #include "symbols/language/language.h"
 #include "symbols/language/record.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 /* A name in DWARF starts with its package's import path: "sync/atomic.Int64". */
@@ -86,9 +87,10 @@ static void write_record(struct buffer *out, const struct declared_record *recor
     buffer_add(out, "}\n");
 }
 
+/* Only its own package can name a type that is not exported, and it leaves the package out. */
 static bool can_be_spelled(const char *type)
 {
-    return type && !strstr(type, "{...");
+    return type && !strstr(type, "{...") && fnmatch("*[[:alnum:]].[[:lower:]_]*", type, 0) != 0;
 }
 
 /* Another package's type is embedded, so that calls of its methods stay as they are. */
@@ -134,6 +136,11 @@ static const struct runtime_data runtime_data[] = {
      "send values in batches, or spread them over several channels"},
     {PATTERNS("rand.lockedSource", "rand.rngSource"), NULL, "`math/rand`",
      "give each goroutine a generator of its own, from `rand.New`"},
+    {PATTERNS("sync.entry*", "sync.readOnly", "sync.indirect*", "sync.node*"),
+     PATTERNS("sync.(\\*entry).*"), "a `sync.Map`",
+     "store to it less often, or store pointers once and update what they point to"},
+    {PATTERNS("sync.pool*", "sync.eface"), PATTERNS("sync.(\\*pool*"), "a `sync.Pool`",
+     "put each object back in the goroutine that got it, or keep objects for longer"},
     {PATTERNS("context.*Ctx"), NULL, "a `context.Context`",
      "check it less often, or give each goroutine a child from `context.WithCancel`"},
     {PATTERNS("runtime.*"), PATTERNS("runtime.malloc*", "runtime.gc*", "runtime.(\\*m*"),
@@ -169,6 +176,7 @@ const struct language language_go = {
                  "runtime.mark*", "runtime.*[sS]weep*", "runtime.wbBuf*", "runtime.(\\*gc*",
                  "runtime.(\\*mheap).*", "runtime.(\\*mspan).*", "runtime.(\\*mcache).*",
                  "runtime.(\\*mcentral).*", "runtime.(\\*spanSet).*", "runtime.(\\*lfstack).*"),
+    .names[NAME_ATOMIC_FUNCTION] = PATTERNS("*/atomic.*"),
     .names[NAME_LOCK_TYPE] =
         PATTERNS("sync.Mutex", "sync.RWMutex", "sync.Cond", "internal/sync.Mutex", "runtime.mutex"),
     .names[NAME_FLAG_TYPE] = PATTERNS("atomic.Bool"),
