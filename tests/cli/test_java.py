@@ -107,7 +107,10 @@ def test_the_jvm_is_never_padded(perch, records, address, code, start):
     (described("App", "a", "b", form=STATICS), 8, {"App.a", "App.b"}, "move `App.b` into an obj"),
     (described("long[]", 6, 7, form=ARRAY), 8, {"(long[])[6]", "(long[])[7]"}, "leave 8 unused"),
     (described("java.X", "a", "b"), 8, {"(java.X).a", "(java.X).b"}, "use a subclass"),
-], ids=range(6))
+    (described("java.X$Y", "a", "b"), 8, {"(java.X$Y).a", "(java.X$Y).b"}, "Java's class library"),
+    (described("java.util.concurrent.XQueue", "a"), 0, {"(java.util.concurrent.XQueue).a"},
+     "pass items in batches"),
+], ids=range(8))
 def test_an_object_has_fields_and_a_fix_that_fits(perch, thing, distance, names, remedy):
     record([memory(), thing], HEAP, distance)
     line = finding(perch)

@@ -110,11 +110,22 @@ def test_true_sharing_of_a_reference_count_is_called_so(perch, build, unless_bus
 
 @pytest.mark.parametrize("owner, arguments", [("sync.Map", []), ("sync.Pool", ["pool"])])
 def test_the_insides_of_gos_containers_are_not_padded(perch, unless_busy, owner, arguments):
-    run("go", "build", "-o", "insides", PROGRAMS / "sync_insides.go")
+    run("go", "build", "-o", "insides", PROGRAMS / "library_insides.go")
     with unless_busy():
         fixes = [line["fix"] for line in findings(perch, "./insides", *arguments)["lines"]]
         assert any(fix.startswith(f"this data belongs to a `{owner}`") for fix in fixes)
     assert not any("padded" in fix for fix in fixes)
+
+
+@pytest.mark.parametrize("source, arguments, advice", [
+    ("library_insides.cpp", [], "wrap `second` in"),
+    ("library_insides.cpp", ["streams"], "belongs to a `std::locale`"),
+    ("library_insides.rs", [], "belongs to a channel"),
+])
+def test_no_fix_changes_a_standard_library(perch, build, unless_busy, source, arguments, advice):
+    program = build(f"programs/{source}")
+    with unless_busy():
+        assert advice in worst_line(perch, "--duration", SECONDS, program, *arguments)["fix"]
 
 
 def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy):

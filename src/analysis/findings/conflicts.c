@@ -116,7 +116,8 @@ const struct data_piece *conflicts_most_shared(const struct conflicts *conflicts
     const struct data_piece *most = conflicts->pieces;
     for (const struct data_piece *piece = most; piece < conflicts->pieces + conflicts->count;
          piece++)
-        if (gain(conflicts, piece, piece) > gain(conflicts, most, most))
+        if ((COMPARE(!!piece->writer, !!most->writer)
+                 ?: COMPARE(gain(conflicts, piece, piece), gain(conflicts, most, most))) > 0)
             most = piece;
     return most;
 }

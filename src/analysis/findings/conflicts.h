@@ -36,7 +36,7 @@ bool conflicts_between(const struct conflicts *conflicts, const struct data_piec
 /* Whether parting data gains more than sharing less would. The verdict decides, unless mixed. */
 bool conflicts_favour_parting(const struct conflicts *conflicts, enum verdict verdict);
 
-/* The piece that loses most to true sharing. */
+/* The piece that loses most to true sharing, of the written ones if there are any. */
 const struct data_piece *conflicts_most_shared(const struct conflicts *conflicts);
 
 /* Whether one thread alone uses several pieces of this name that lie `distance` or more apart. */

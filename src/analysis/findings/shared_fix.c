@@ -32,10 +32,10 @@ static const struct runtime_data *runtime_data_of(const struct finding_access *a
     static const struct runtime_data other = {.owner = "a system library",
                                               .remedy = "call the functions shown here less often"};
     const struct data_object *variable = &access->variable;
-    /* What a library only writes may be the caller's buffer. */
-    bool may_be_own = access->is_in_library ||
-                      (access->reads && (!access->field.path || is_only_pointed_to(access) ||
-                                         data_has_library_type(variable)));
+    /* What a C library only writes may be the caller's buffer. */
+    bool is_vague = !access->field.path || data_has_library_type(variable);
+    bool may_be_own =
+        access->is_in_library || (is_vague ? access->reads : is_only_pointed_to(access));
     const struct runtime_data *found = runtime_data_named(variable->type_name);
     if (!found && variable->kind == DATA_GLOBAL)
         found = runtime_data_named(variable->name);
@@ -105,8 +105,7 @@ void shared_fix_write(struct buffer *out, const struct finding *finding,
     const char *pointer = counting_pointer_of(access);
     const struct runtime_data *runtime = closest_runtime_data(finding, access);
     if (runtime)
-        buffer_format(out, "this data belongs to %s, and the program cannot lay it out: %s",
-                      runtime->owner, runtime->remedy);
+        runtime_data_write_fix(out, runtime);
     else if (pointer)
         buffer_format(out,
                       "this is a reference count: pass the `%s` by reference in place of copying "

@@ -66,6 +66,18 @@ static const struct reference_count reference_counts[] = {
     {0},
 };
 
+static const struct runtime_data runtime_data[] = {
+    {PATTERNS("std::_Rb_tree_node*", "std::_List_node*", "std::_Fwd_list_node*",
+              "std::__detail::_*_node*", "std::*__hash_node*", "std::*__tree_*node*",
+              "std::*__list_node*"),
+     NULL, "the nodes of a container",
+     "give each thread a container of its own, or insert and erase less often"},
+    {PATTERNS("std::*locale::*"), PATTERNS("std::*locale::*"),
+     "a `std::locale`, which every stream copies",
+     "let each thread reuse its streams, or format with `std::to_chars`"},
+    {0},
+};
+
 const struct language language_cxx = {
     .dwarf_codes = (const int[]){DW_LANG_C_plus_plus, DW_LANG_C_plus_plus_03,
                                  DW_LANG_C_plus_plus_11, DW_LANG_C_plus_plus_14, 0},
@@ -98,6 +110,7 @@ const struct language language_cxx = {
     .names[NAME_GENERATED_VARIABLE] = PATTERNS("this", "__*", ".*"),
     .library_types = library_types,
     .reference_counts = reference_counts,
+    .runtime_data = runtime_data,
 
     .alignment_prefix = "alignas(",
     .alignment_suffix = ")",

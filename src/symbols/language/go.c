@@ -1,8 +1,8 @@
 /* Go, with its runtime and the packages of its standard library that goroutines meet in. */
 #include "symbols/language/language.h"
 #include "symbols/language/record.h"
+#include "symbols/language/table.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
 /* A name in DWARF starts with its package's import path: "sync/atomic.Int64". */
@@ -90,7 +90,7 @@ static void write_record(struct buffer *out, const struct declared_record *recor
 /* Only its own package can name a type that is not exported, and it leaves the package out. */
 static bool can_be_spelled(const char *type)
 {
-    return type && !strstr(type, "{...") && fnmatch("*[[:alnum:]].[[:lower:]_]*", type, 0) != 0;
+    return type && !strstr(type, "{...") && !matches(type, "*[[:alnum:]].[[:lower:]_]*");
 }
 
 /* Another package's type is embedded, so that calls of its methods stay as they are. */
@@ -176,7 +176,8 @@ const struct language language_go = {
                  "runtime.mark*", "runtime.*[sS]weep*", "runtime.wbBuf*", "runtime.(\\*gc*",
                  "runtime.(\\*mheap).*", "runtime.(\\*mspan).*", "runtime.(\\*mcache).*",
                  "runtime.(\\*mcentral).*", "runtime.(\\*spanSet).*", "runtime.(\\*lfstack).*"),
-    .names[NAME_ATOMIC_FUNCTION] = PATTERNS("*/atomic.*"),
+    .names[NAME_ATOMIC_FUNCTION] =
+        PATTERNS("*/atomic.*", "runtime.atomic*", "runtime.gcWriteBarrier*"),
     .names[NAME_LOCK_TYPE] =
         PATTERNS("sync.Mutex", "sync.RWMutex", "sync.Cond", "internal/sync.Mutex", "runtime.mutex"),
     .names[NAME_FLAG_TYPE] = PATTERNS("atomic.Bool"),

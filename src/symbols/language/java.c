@@ -1,5 +1,6 @@
 /* Java, and any other language that runs on the HotSpot JVM. */
 #include "symbols/language/language.h"
+#include "symbols/language/table.h"
 
 #include <inttypes.h>
 
@@ -21,6 +22,31 @@ static void write_card_fix(struct buffer *out, const struct managed_contention *
 static bool is_library_class(const char *name)
 {
     return starts_with(name, "java.") || starts_with(name, "jdk.") || starts_with(name, "sun.");
+}
+
+static const struct runtime_data runtime_data[] = {
+    {PATTERNS("java.util.Random"), PATTERNS("java.util.Random.*", "java.lang.Math.random"),
+     "a `java.util.Random`",
+     "give each thread a generator of its own, with `ThreadLocalRandom.current()`"},
+    {PATTERNS("java.util.concurrent.locks.*"), NULL, "a lock",
+     "take it less often, or use one lock for each part of the data"},
+    {PATTERNS("java.util.concurrent.*Queue*", "java.util.concurrent.*Deque*"), NULL, "a queue",
+     "pass items in batches, or spread them over several queues"},
+    {PATTERNS("java.util.concurrent.Concurrent*Map*"), NULL, "a concurrent map",
+     "write its busiest keys less often, or put values in once and update those"},
+    {PATTERNS("java.*$*", "jdk.*$*", "sun.*$*"), NULL, "Java's class library",
+     "call the methods shown here less often, or give each thread objects of its own"},
+    {0},
+};
+
+/* A program can extend a public class of the library, but not one that the library hides. */
+static const struct runtime_data *library_data_of(const struct managed_contention *contention)
+{
+    const char *class =
+        contention->is_false ? contention->to_part.declared_in : contention->shared_class;
+    if (!class || !is_library_class(class) || (contention->is_false && !strchr(class, '$')))
+        return NULL;
+    return runtime_data_named(class) ?: runtime_data_written_by(contention->sharing_method);
 }
 
 static void write_annotation(struct buffer *out, const char *fields, uint32_t line_size)
@@ -86,7 +112,10 @@ static void write_object_fix(struct buffer *out, const struct managed_contention
         buffer_add(out,
                    "the recording does not say whether this is the JVM's own data, such as its "
                    "card table; if it is a Java object, ");
-    if (contention->is_false)
+    const struct runtime_data *library = library_data_of(contention);
+    if (library)
+        runtime_data_write_fix(out, library);
+    else if (contention->is_false)
         write_false_sharing_fix(out, contention);
     else
         write_true_sharing_fix(out, contention);
@@ -115,6 +144,7 @@ static void write_fix(struct buffer *out, const struct managed_contention *conte
 const struct language language_java = {
     .names[NAME_LIBRARY_FUNCTION] =
         PATTERNS("java.*", "jdk.*", "sun.*", "Interpreter", "StubRoutines*"),
+    .runtime_data = runtime_data,
     .managed =
         &(const struct managed_language){
             .machine_file = "libjvm.so",

@@ -44,7 +44,7 @@ enum name_kind {
     NAME_AMBIGUOUS_FUNCTION, /* the user's code, unless its source line says otherwise */
     NAME_ALLOCATOR,          /* library code, even if it was compiled with the program */
     NAME_HOUSEKEEPING,       /* a function of a garbage collector, or of its allocator */
-    NAME_ATOMIC_FUNCTION,    /* it does one atomic operation on its caller's data */
+    NAME_ATOMIC_FUNCTION,    /* it makes one atomic or guarded access for its caller */
     NAME_LOCK_TYPE,          /* without its namespace */
     NAME_CONDITION_TYPE,     /* a lock type whose functions take another lock too */
     NAME_LOCK_FUNCTION,      /* it works on a lock through a pointer to the lock's start */

@@ -42,8 +42,10 @@ struct managed_contention {
     bool by_profiling; /* most writes are counts for the machine's compiler */
     bool is_false;     /* parting the data would gain */
     bool many_writers; /* of the data that is most truly shared */
-    const char *most_shared; /* the name of that data, or NULL */
-    bool is_lock;            /* that data is an object's header */
+    const char *most_shared;    /* the name of that data, or NULL */
+    const char *shared_class;   /* which declares it, or NULL */
+    const char *sharing_method; /* which uses it, or NULL */
+    bool is_lock;               /* that data is an object's header */
     struct managed_fields to_part;
     uint32_t line_size;
     uint32_t card_size;

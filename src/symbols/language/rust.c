@@ -127,6 +127,15 @@ static const struct reference_count reference_counts[] = {
     {0},
 };
 
+/* Types are shown without their modules, so a channel's could be the user's own. */
+static const struct runtime_data runtime_data[] = {
+    {NULL,
+     PATTERNS("std::sync::mp[ms]c::*", "<std::sync::mp[ms]c::*", "crossbeam_channel::*",
+              "<crossbeam_channel::*"),
+     "a channel", "send values in batches, or spread them over several channels"},
+    {0},
+};
+
 const struct language language_rust = {
     .dwarf_codes = (const int[]){DW_LANG_Rust, 0},
     .mangles_names = true,
@@ -154,6 +163,7 @@ const struct language language_rust = {
     .names[NAME_CLOSURE_TYPE] = PATTERNS("{closure_env*"),
     .library_types = library_types,
     .reference_counts = reference_counts,
+    .runtime_data = runtime_data,
 
     .alignment_prefix = "#[repr(align(",
     .alignment_suffix = "))]",

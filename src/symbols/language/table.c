@@ -76,6 +76,12 @@ const struct runtime_data *runtime_data_written_by(const char *function)
     return find_runtime_data(NULL, function);
 }
 
+void runtime_data_write_fix(struct buffer *out, const struct runtime_data *data)
+{
+    buffer_format(out, "this data belongs to %s, and the program cannot lay it out: %s",
+                  data->owner, data->remedy);
+}
+
 const char *reference_counting_pointer(const char *path)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(languages); i++)

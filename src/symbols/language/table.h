@@ -23,6 +23,7 @@ struct variable_symbol variable_symbol_of(const char *demangled);
 /* By the name of a variable or type, or by the function that writes it. Both accept NULL. */
 const struct runtime_data *runtime_data_named(const char *name);
 const struct runtime_data *runtime_data_written_by(const char *function);
+void runtime_data_write_fix(struct buffer *out, const struct runtime_data *data);
 
 /* The smart pointer that keeps its reference count in the field with this path, or NULL. */
 const char *reference_counting_pointer(const char *path);
