@@ -126,8 +126,10 @@ def spe() -> None:
 
 def unwinding() -> None:
     data = INPUTS / "dwarf.data"
+    tiny = program("tests/programs/deep_stacks.c")
     for name, *work in (("a C++ program", program("bench/allocations.cpp"), "trees"),
-                        ("a tiny C program", program("tests/programs/deep_stacks.c"), "50")):
+                        ("a tiny C program, for 14 s", tiny, "200"),
+                        ("a tiny C program, for 3.5 s", tiny, "50")):
         subprocess.run(["perf", "record", "-qN", "-e", "cpu-clock", "-F", "10000", "--call-graph",
                         "dwarf", "-o", data, *work], stdout=subprocess.DEVNULL, check=True)
         for command in (["script"], ["script", "--no-inline"], ["report", "--stdio"]):

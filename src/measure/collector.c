@@ -31,7 +31,8 @@ struct collector {
      */
     struct haul *_Atomic arrived; /* the newest first */
     struct haul *waiting;         /* the oldest first; only the caller's thread uses it */
-    atomic_size_t backlog;        /* bytes in both */
+    struct haul *last_waiting;
+    atomic_size_t backlog; /* bytes in both */
 };
 
 void haul_destroy(struct haul *haul)
@@ -172,6 +173,7 @@ struct haul *collector_take(struct collector *collector)
     if (!collector->has_thread && !collector->finished)
         make_haul(collector);
     struct haul *newest = collector->waiting ? NULL : atomic_exchange(&collector->arrived, NULL);
+    collector->last_waiting = newest ?: collector->last_waiting;
     for (struct haul *older; newest; newest = older) {
         older = newest->next;
         newest->next = collector->waiting;
@@ -183,6 +185,12 @@ struct haul *collector_take(struct collector *collector)
         collector->backlog -= haul_size(haul);
     }
     return haul;
+}
+
+const struct haul *collector_newest(const struct collector *collector)
+{
+    const struct haul *arrived = collector->arrived;
+    return arrived ?: collector->waiting ? collector->last_waiting : NULL;
 }
 
 bool collector_has_room(const struct collector *collector)

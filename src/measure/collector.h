@@ -49,6 +49,9 @@ void collector_destroy(struct collector *collector);
 /* The oldest haul, which the caller destroys; NULL if none waits. */
 struct haul *collector_take(struct collector *collector);
 
+/* The newest haul that waits, or NULL. It is valid until the next is taken. */
+const struct haul *collector_newest(const struct collector *collector);
+
 /* Whether hauls may go on waiting, at no risk of a loss. */
 bool collector_has_room(const struct collector *collector);
 

@@ -36,6 +36,7 @@ struct recorder {
     struct collector *collector;
     struct haul *held; /* the latest, whose records still wait in the order */
     uint64_t newest_time;
+    uint64_t foreseen_time; /* of the haul that was shown last */
     uint64_t lost_in_rings;
     struct sampling_control control;
     struct record_filter head; /* of the chain, which the store ends */
@@ -185,6 +186,27 @@ static void describe_existing(struct recorder *recorder)
             existing_process(&existing, thread->pid);
 }
 
+static void show_waiting(struct recorder *recorder, const struct buffer *drained)
+{
+    struct cursor records = cursor_over(drained->data, drained->length);
+    struct record record;
+    for (const struct perf_event_header *head; (head = ring_next_record(&records));)
+        if (head->type == PERF_RECORD_SAMPLE && record_decode(&recorder->opened, head, &record))
+            each_filter(recorder, filter) if (filter->foresee)
+                filter->foresee(filter, &record.sample);
+}
+
+static void look_ahead(struct recorder *recorder)
+{
+    const struct haul *haul = collector_newest(recorder->collector);
+    if (!haul || haul->time == recorder->foreseen_time ||
+        haul->time < recorder->newest_time + 2 * SHORT_DRAIN_PERIOD)
+        return;
+    recorder->foreseen_time = haul->time;
+    show_waiting(recorder, &haul->records);
+    show_waiting(recorder, &haul->extra);
+}
+
 static struct error *pass_ordered(struct recorder *recorder)
 {
     struct record record;
@@ -194,6 +216,8 @@ static struct error *pass_ordered(struct recorder *recorder)
         recorder->newest_time = MAX(recorder->newest_time, record.sample.time);
         recorder->lost_in_rings += record.type == PERF_RECORD_LOST ? record.lost : 0;
         filter_emit(&recorder->head, &record);
+        if (recorder->plan.reads_programs)
+            look_ahead(recorder);
     }
     return NULL;
 }

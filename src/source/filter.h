@@ -56,6 +56,12 @@ struct record_filter {
      */
     struct error *(*advance)(struct record_filter *filter, uint64_t time);
 
+    /*
+     * While the filters are behind, they are shown some of the samples that wait, so that they can
+     * read the code there before the process ends.
+     */
+    void (*foresee)(struct record_filter *filter, const struct sample *sample);
+
     /* The moment to switch extra clocks. Returns the time by which it wants to be called again. */
     uint64_t (*pace)(struct record_filter *filter, uint64_t now);
 

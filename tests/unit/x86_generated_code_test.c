@@ -171,6 +171,32 @@ TEST(code_that_is_gone_is_refused)
     assert_undecoded(SAMPLE(PAGE, [X86_RDI] = DATA), UNDECODED_CODE_UNREADABLE);
 }
 
+TEST(code_that_was_read_ahead_outlasts_its_process)
+{
+    RIG;
+    GENERATE("incq 8(%%rdi); ret");
+    uint64_t time = clock_now();
+    rig.decoder->foresee(rig.decoder, processes_thread(rig.processes, getpid(), getpid()),
+                         &(struct sample){.time = time, .ip = rig.code + 4});
+    mprotect(rig.page, PAGE, PROT_NONE);
+    assert_found(SAMPLE_AT(time, 4, [X86_RDI] = DATA), TIMER_ACCESS, DATA + 8);
+}
+
+TEST(only_a_table_of_constants_stands_in_for_its_elements)
+{
+    RIG;
+    enum { TABLE = 0x30000000 };
+    processes_map(rig.processes, &(struct mapping_event){.pid = getpid(),
+                                                         .tid = getpid(),
+                                                         .start = TABLE,
+                                                         .length = PAGE,
+                                                         .protection = PROT_READ,
+                                                         .path = "/missing"});
+    GENERATE("mov 16(%%rdi,%%rax,8), %%rax; ret");
+    assert_found(SAMPLE(5, [X86_RDI] = TABLE), TIMER_STAND_IN, TABLE + 16);
+    assert_int_equal(SAMPLE(5, [X86_RDI] = DATA).finding, TIMER_NO_ADDRESS);
+}
+
 TEST(the_return_address_leads_to_the_caller_and_back)
 {
     RIG;
@@ -250,6 +276,8 @@ RUN_TESTS(cmocka_unit_test(a_way_that_is_never_seen_is_ruled_out),
           cmocka_unit_test(data_before_an_entry_hides_no_code),
           cmocka_unit_test(code_that_does_not_fit_the_sample_is_refused),
           cmocka_unit_test(code_that_is_gone_is_refused),
+          cmocka_unit_test(code_that_was_read_ahead_outlasts_its_process),
+          cmocka_unit_test(only_a_table_of_constants_stands_in_for_its_elements),
           cmocka_unit_test(the_return_address_leads_to_the_caller_and_back),
           cmocka_unit_test(a_steady_pointer_is_recalled_from_other_samples),
           cmocka_unit_test(a_pointer_that_is_parked_in_a_vector_register_is_recalled),

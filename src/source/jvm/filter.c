@@ -252,6 +252,13 @@ static void pass(struct record_filter *filter, const struct record *record)
     filter_emit(filter, record);
 }
 
+static void foresee(struct record_filter *filter, const struct sample *sample)
+{
+    struct jvm *jvm = find_jvm(jvms_of(filter), sample->pid);
+    if (jvm && jvm->is_known)
+        jvm_code_describe(&jvm->code, &jvm->vm, sample->ip);
+}
+
 static void destroy(struct record_filter *filter)
 {
     struct jvm_filter *all = jvms_of(filter);
@@ -291,8 +298,11 @@ void jvm_filter_mend_callers(struct record_filter *filter, uint32_t pid,
 struct record_filter *jvm_filter_create(bool wants_objects)
 {
     struct jvm_filter *all = must_alloc(1, sizeof(*all));
-    all->filter = (struct record_filter){
-        .pass = pass, .advance = advance, .destroy = destroy, .takes_any_clock = true};
+    all->filter = (struct record_filter){.pass = pass,
+                                         .foresee = foresee,
+                                         .advance = advance,
+                                         .destroy = destroy,
+                                         .takes_any_clock = true};
     all->wants_objects = wants_objects;
     return &all->filter;
 }

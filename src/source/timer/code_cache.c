@@ -150,6 +150,15 @@ struct code_position code_cache_peek(struct code_cache *cache, const struct thre
     return find_in_window(cache, thread, mapping, address, time, NULL).position;
 }
 
+void code_cache_read_ahead(struct code_cache *cache, const struct thread *thread, uint64_t address,
+                           uint64_t time)
+{
+    const struct mapping *mapping = address_space_find(thread->space, address);
+    if (mapping && mapping->executable && mapping->kind == MAPPING_ANONYMOUS &&
+        address >= WINDOW_BLOCK_BYTES)
+        find_in_window(cache, thread, mapping, address, time, NULL);
+}
+
 static void drop_windows(struct code_cache *cache)
 {
     map_each (&cache->windows, struct known_window, known)

@@ -30,5 +30,9 @@ struct found_code code_cache_find(struct code_cache *cache, const struct thread 
 struct code_position code_cache_peek(struct code_cache *cache, const struct thread *thread,
                                      uint64_t address, uint64_t time);
 
+/* Reads generated code at the address, as it is now, for a look-up that comes later. */
+void code_cache_read_ahead(struct code_cache *cache, const struct thread *thread, uint64_t address,
+                           uint64_t time);
+
 /* Drops code if there is too much of it. Nodes that were found before are then invalid. */
 void code_cache_trim(struct code_cache *cache);

@@ -180,6 +180,12 @@ static void decode(struct decoder *base, struct thread *thread, const struct sam
     place_touches(thread->space, sample->ip, decoded);
 }
 
+static void foresee(struct decoder *base, const struct thread *thread, const struct sample *sample)
+{
+    struct caching_decoder *decoder = CONTAINER_OF(base, struct caching_decoder, decoder);
+    code_cache_read_ahead(&decoder->code, thread, sample->ip, sample->time);
+}
+
 static void destroy(struct decoder *base)
 {
     struct caching_decoder *decoder = CONTAINER_OF(base, struct caching_decoder, decoder);
@@ -196,8 +202,8 @@ struct decoder *decoder_create(const struct arch *arch)
     uint64_t registers =
         stack_dump_registers(arch) | (arch->perf_flags ? UINT64_C(1) << arch->perf_flags : 0);
     struct caching_decoder *decoder = must_alloc(1, sizeof(*decoder));
-    decoder->decoder =
-        (struct decoder){.registers = registers, .decode = decode, .destroy = destroy};
+    decoder->decoder = (struct decoder){
+        .registers = registers, .decode = decode, .foresee = foresee, .destroy = destroy};
     decoder->arch = decoder->code.arch = arch;
     decoder->recall = recall_create();
     return &decoder->decoder;

@@ -19,6 +19,9 @@ struct decoder {
 
     void (*decode)(struct decoder *decoder, struct thread *thread, const struct sample *sample,
                    struct timer_sample *decoded);
+    /* Reads the generated code of a sample that is decoded later. */
+    void (*foresee)(struct decoder *decoder, const struct thread *thread,
+                    const struct sample *sample);
     void (*destroy)(struct decoder *decoder);
 };
 

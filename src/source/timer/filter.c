@@ -77,6 +77,17 @@ static void pass(struct record_filter *filter, const struct record *record)
     filter_emit(filter, &changed);
 }
 
+/* The sample's thread may not have been announced yet. */
+static void foresee(struct record_filter *filter, const struct sample *sample)
+{
+    struct timer_filter *timer = timer_of(filter);
+    const struct thread thread = {.pid = (int32_t)sample->pid,
+                                  .tid = (int32_t)sample->tid,
+                                  .space = processes_space(timer->processes, (int32_t)sample->pid)};
+    if (thread.space)
+        timer->decoder->foresee(timer->decoder, &thread, sample);
+}
+
 static uint64_t pace(struct record_filter *filter, uint64_t now)
 {
     struct rate *rate = timer_of(filter)->rate;
@@ -119,6 +130,7 @@ struct error *timer_filter_create(const struct source_request *request,
     *timer = (struct timer_filter){
         .filter = {.prepare = prepare,
                    .pass = pass,
+                   .foresee = foresee,
                    .pace = pace,
                    .overflow = overflow,
                    .finish = finish,

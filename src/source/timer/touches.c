@@ -185,6 +185,25 @@ static bool find_next_execution(const struct trace *trace, const struct node *no
     return false;
 }
 
+/* Nobody contends for constants, so where an index is gone, the start of their table stands in. */
+static bool find_constant_table(const struct trace *trace, const struct step *step,
+                                struct touch *touch)
+{
+    const struct memory_operand *memory = step->at.node->instruction.memory;
+    const struct cpu_state *state = &trace->before[step - trace->steps];
+    const struct thread *thread = trace->interrupt->query.thread;
+    bool has_base = memory->base < MAX_REGISTERS;
+    if (!thread || memory->index >= MAX_REGISTERS || memory->thread_local ||
+        memory->base == OPERAND_OTHER ||
+        (has_base && !(state->known_registers & register_bit(memory->base))))
+        return false;
+    *touch = touch_of(step, 0);
+    touch->base_value = has_base ? state->registers[memory->base] : 0;
+    touch->address = touch->base_value + (uint64_t)memory->displacement;
+    const struct mapping *table = address_space_find(thread->space, touch->address);
+    return table && table->kind == MAPPING_FILE && !table->writable && !table->shared;
+}
+
 /* Only an instruction that overwrites its own address will ever need a stand-in. */
 static void share_touches(const struct trace *trace, size_t end)
 {
@@ -215,7 +234,8 @@ static void charge(const struct trace *trace, const struct step *stalled, enum t
         *touch = touch_of(stalled, 0);
     } else if (find_next_execution(trace, stalled->at.node, touch) || trust == TRUST_KIND ||
                (recall_touch(query, position_address(stalled->at), touch) &&
-                is_mapped(trace, touch->address))) {
+                is_mapped(trace, touch->address)) ||
+               find_constant_table(trace, stalled, touch)) {
         sample->finding = TIMER_STAND_IN;
         touch->repeated = false;
     } else {

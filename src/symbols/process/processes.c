@@ -78,6 +78,12 @@ struct thread *processes_thread(struct processes *processes, int32_t pid, int32_
     return new_thread(processes, pid, tid);
 }
 
+struct address_space *processes_space(const struct processes *processes, int32_t pid)
+{
+    const struct space_entry *entry = map_find(&processes->spaces, struct space_entry, &pid);
+    return entry ? entry->space : NULL;
+}
+
 void processes_map(struct processes *processes, const struct mapping_event *event)
 {
     if (event->kernel)

@@ -39,3 +39,6 @@ void processes_expect_build_id(struct processes *processes, const char *path,
 
 /* Creates the thread if no event has named it. */
 NEVER_NULL struct thread *processes_thread(struct processes *processes, int32_t pid, int32_t tid);
+
+/* The current address space of a process, or NULL if none is known. */
+struct address_space *processes_space(const struct processes *processes, int32_t pid);

@@ -16,6 +16,7 @@ public class CombinerLock {
 
     record Request(int deadline, Request next) {}
 
+    int unused; // so that the next two share eight bytes, wherever the object lies
     volatile int lock;
     volatile Request published;
 
