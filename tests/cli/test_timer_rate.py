@@ -41,9 +41,9 @@ def test_short_threads_late_in_a_run_get_their_time(perch, build, unless_busy, r
 def test_the_rate_falls_and_bursts_go_on(perch, build, unless_busy):
     program = build("programs/short_lives.c")
     with unless_busy():
-        perch(*RECORD, program, 1500, 0, 0)
+        perch(*RECORD, program, 2000, 0, 0)
         taken = samples(perch)
-        late = [sample for sample in taken if sample.time > taken[-1].time - 0.4]
+        late = [sample for sample in taken if sample.time > taken[-1].time - 0.8]
         assert sum(sample.period for sample in late) / len(late) > 400e3
         own = [sample.time for sample in late if sample.tid == late[-1].tid]
         assert sum(40e-6 < b - a < 80e-6 for a, b in zip(own, own[1:])) > 20

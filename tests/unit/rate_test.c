@@ -172,7 +172,9 @@ TEST(a_long_run_has_a_low_rate_and_bursts_throughout)
     KERNEL(kernel, 0);
     run(&kernel, 1, FOREVER);
     run(&kernel, 2, FOREVER);
-    assert_in_range(kernel.samples / CPUS / 2, 900, 1400);
+    assert_in_range(kernel.samples / CPUS / 2, 550, 750);
+    assert_in_range(kernel.bursts, 6, 11);
+    run(&kernel, 2, 50 * NS_PER_MS);
     assert_in_range(kernel.bursts, 32, 48);
 }
 
@@ -180,7 +182,7 @@ TEST(bursts_that_are_dear_to_switch_are_rare)
 {
     KERNEL(kernel, 0);
     kernel.switch_cost = 2 * NS_PER_MS;
-    run(&kernel, 8, FOREVER);
+    run(&kernel, 8, 50 * NS_PER_MS);
     assert_in_range(kernel.bursts, 5, 15);
 }
 
@@ -191,7 +193,7 @@ TEST(a_clock_that_missed_its_switch_adds_no_time_and_is_switched_again)
     kernel.on = ~0U;
     run(&kernel, 0.5, FOREVER);
     assert_float_equal(kernel.weight / (CPUS * 0.5e9), 1, 0.05);
-    assert_in_range(kernel.samples / CPUS / 0.5, 900, 2000);
+    assert_in_range(kernel.samples / CPUS / 0.5, 550, 2000);
 }
 
 TEST(no_clock_reaches_the_limit_of_the_kernel)
@@ -231,14 +233,14 @@ static void assert_rate_in_phase(behaviour *behave, uint64_t least, uint64_t mos
     assert_in_range(kernel.samples / CPUS / 2, least, most);
     run(&kernel, 2, FOREVER);
     run(&kernel, 1, FOREVER);
-    assert_in_range(kernel.samples / CPUS, 900, 1400);
+    assert_in_range(kernel.samples / CPUS, 550, 750);
 }
 
 TEST(the_rate_rises_for_a_while_where_sharing_may_be_spread)
 {
     assert_rate_in_phase(anywhere_in_a_million_lines, 2500, 2850);
-    assert_rate_in_phase(in_its_own_half, 900, 1400);
-    assert_rate_in_phase(among_a_few_lines, 900, 1400);
+    assert_rate_in_phase(in_its_own_half, 550, 750);
+    assert_rate_in_phase(among_a_few_lines, 550, 750);
 }
 
 RUN_TESTS(cmocka_unit_test(periods_add_up_to_the_time_of_threads_of_any_length),

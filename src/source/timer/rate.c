@@ -10,8 +10,8 @@ enum clock { MEDIUM, FAST, SLOW, CLOCK_COUNT };
 
 /*
  * In hertz. They are primes, to keep out of step with each other and with the program's own timers.
- * In a virtual machine a sample costs 10 us to take and 8 us to decode. To slow a program that
- * fills every CPU by no more than 5%, all clocks together may average some 2,750.
+ * In a virtual machine a sample costs 18 to 35 us to take and decode. To slow a program that fills
+ * every CPU by no more than 5%, all clocks together may average some 1,400.
  */
 static const uint64_t frequencies[CLOCK_COUNT] = {[SLOW] = 499, [MEDIUM] = 1601, [FAST] = 15991};
 
@@ -22,6 +22,11 @@ enum {
 
     PAUSE_PER_BURST = 24, /* so bursts take 4% of the time */
     PAUSE_PER_COST = 200, /* and switching the clock takes at most 0.5% of a CPU */
+
+    /* After so many turns with no medium clock and no thread that ended, most bursts are left out.
+     */
+    TURNS_UNTIL_QUIET = 6,
+    QUIET_TURNS_PER_BURST = 5,
 
     /* Beyond so many periods of life, the part of a period that a thread ends in hardly matters. */
     LAPS = 16,
@@ -52,6 +57,8 @@ struct rate {
     bool in_doubt[SLOW]; /* some threads may have missed the clock's latest switch */
     bool threads_start;  /* some did since the latest burst */
     uint64_t next_burst;
+    uint64_t quiet_turns;
+    uint64_t paused_since; /* as far as new threads have gone unsampled */
     unsigned short random[3];
     bool crowded; /* perch gets a CPU too seldom to keep up with the extra clocks */
 
@@ -136,19 +143,19 @@ static uint64_t turn_again(struct rate *rate, struct sampling_control *control, 
 static void plan_burst(struct rate *rate, uint64_t now, uint64_t length, uint64_t cost)
 {
     double pause = (double)MAX(length * PAUSE_PER_BURST, cost * PAUSE_PER_COST);
+    rate->paused_since = now;
     rate->next_burst = now + (uint64_t)(pause * (0.5 + erand48(rate->random)));
 }
 
 static void burst(struct rate *rate, struct sampling_control *control)
 {
-    uint64_t paused_since = latest_run(rate, FAST)->to;
     uint64_t cost = turn(rate, control, FAST, true, 0);
     cost += turn(rate, control, FAST, false, BURST_LENGTH);
     if (rate->threads_start)
         cost += turn_again(rate, control, FAST);
     rate->threads_start = false;
     struct span *run = latest_run(rate, FAST);
-    run->pause = (double)(run->from - paused_since) / (double)(run->to - run->from);
+    run->pause = (double)(run->from - rate->paused_since) / (double)(run->to - run->from);
     plan_burst(rate, run->to, run->to - run->from, cost);
 }
 
@@ -172,8 +179,13 @@ uint64_t rate_pace(struct rate *rate, struct sampling_control *control, uint64_t
         turn(rate, control, MEDIUM, medium, 0);
         rate->in_doubt[MEDIUM] = true;
     }
-    if (now >= rate->next_burst)
+    if (now < rate->next_burst)
+        return rate->next_burst;
+    rate->quiet_turns = medium ? 0 : rate->quiet_turns + 1;
+    if (rate->quiet_turns < TURNS_UNTIL_QUIET || rate->quiet_turns % QUIET_TURNS_PER_BURST == 0)
         burst(rate, control);
+    else
+        plan_burst(rate, now, BURST_LENGTH, 0);
     return rate->next_burst;
 }
 
@@ -243,6 +255,7 @@ void rate_follow(struct rate *rate, const struct record *record)
     rate->threads_start |= record->type == PERF_RECORD_FORK;
     cpu_times_observe(&rate->times, record);
     vector_each (&rate->times.ended, time) {
+        rate->quiet_turns = 0;
         add_fast_laps(rate, time->ran);
         uint64_t period = steady_period(rate, &record->sample);
         uint64_t last = time->ran / period;
