@@ -133,7 +133,7 @@ def unwinding() -> None:
         subprocess.run(["perf", "record", "-qN", "-e", "cpu-clock", "-F", "10000", "--call-graph",
                         "dwarf", "-o", data, *work], stdout=subprocess.DEVNULL, check=True)
         for command in (["script"], ["script", "--no-inline"], ["report", "--stdio"]):
-            perf, perch = in_turn(3, *([tool, *command, "-i", str(data)] for tool in TOOLS))
+            perf, perch = in_turn(7, *([tool, *command, "-i", str(data)] for tool in TOOLS))
             row(f"`{' '.join(command)}`, `--call-graph dwarf` of {name}", f"{perf.wall:.2f} s",
                 f"{perch.wall:.3f} s", f"{perf.wall / perch.wall:.1f} times faster", "10")
         data.unlink()

@@ -1,12 +1,11 @@
 #include "analysis/profile/chain_frames.h"
 
 #include "replay/sample_stacks.h"
-#include "symbols/source.h"
 #include "symbols/symbol.h"
 
 enum { IN_KERNEL = 1, IS_RETURN_ADDRESS = 2, WITH_INLINED = 4 };
 
-/* The frames for one address have numbers in a row. */
+/* Where `of_addresses` has the frames for one address. */
 struct address_frames {
     struct address_key {
         uint64_t ip;
@@ -16,42 +15,73 @@ struct address_frames {
     uint32_t first, end;
 };
 
+struct inlined_function {
+    struct inlined_key {
+        const struct mapping *code;
+        const char *name;
+    } key;
+    uint32_t number;
+};
+
 void chain_frames_deinit(struct chain_frames *reader)
 {
     vector_deinit(&reader->last);
     vector_deinit(&reader->known);
+    vector_deinit(&reader->of_addresses);
     map_deinit(&reader->addresses);
+    map_deinit(&reader->inlined);
     arena_deinit(&reader->arena);
 }
 
-void frame_list_with_inlined(struct frame frame, struct arena *arena, frame_vector *frames)
+void frame_list_with_inlined(struct frame frame, source_line_vector *lines, frame_vector *frames)
 {
     uint64_t address = frame.ip - frame.is_return_address;
-    AUTO_VECTOR source_line_vector lines = {0};
-    source_frames_at(frame.code, address, &lines);
+    source_frames_at(frame.code, address, lines);
     /* As in perf, DWARF names a C function, and the symbol one whose name is mangled. */
     const char *symbol = symbol_at(frame.code, address).name;
     if (symbol && strstr(symbol, "::"))
-        lines.items[lines.count - 1].function = symbol;
-    for (size_t i = 0; i < lines.count; i++) {
-        frame.line = arena_copy(arena, &lines.items[i], sizeof(*lines.items));
-        frame.is_inlined = i + 1 < lines.count;
+        lines->items[lines->count - 1].function = symbol;
+    for (size_t i = 0; i < lines->count; i++) {
+        frame.line = &lines->items[i];
+        frame.is_inlined = i + 1 < lines->count;
         vector_push(frames, frame);
     }
 }
 
-static void number_frames(struct chain_frames *reader, struct address_frames *frames)
+static uint32_t number_of(struct chain_frames *reader, struct frame frame)
 {
-    const struct frame frame = {.ip = frames->key.ip,
-                                .code = frames->key.code,
-                                .in_kernel = frames->key.flags & IN_KERNEL,
-                                .is_return_address = frames->key.flags & IS_RETURN_ADDRESS};
-    frames->first = (uint32_t)reader->known.count;
-    if (frames->key.flags & WITH_INLINED)
-        frame_list_with_inlined(frame, &reader->arena, &reader->known);
+    uint32_t number = (uint32_t)reader->known.count;
+    if (frame.is_inlined && reader->merges_inlined) {
+        size_t count = reader->inlined.count;
+        const struct inlined_key key = {frame.code, frame.line->function};
+        struct inlined_function *function =
+            map_insert(&reader->inlined, struct inlined_function, &key);
+        if (reader->inlined.count == count && key.name)
+            return function->number;
+        function->number = number;
+    }
+    if (frame.line)
+        frame.line = arena_copy(&reader->arena, frame.line, sizeof(*frame.line));
+    vector_push(&reader->known, frame);
+    return number;
+}
+
+static void number_frames(struct chain_frames *reader, struct address_frames *address)
+{
+    const struct frame frame = {.ip = address->key.ip,
+                                .code = address->key.code,
+                                .in_kernel = address->key.flags & IN_KERNEL,
+                                .is_return_address = address->key.flags & IS_RETURN_ADDRESS};
+    AUTO_VECTOR source_line_vector lines = {0};
+    AUTO_VECTOR frame_vector frames = {0};
+    if (address->key.flags & WITH_INLINED)
+        frame_list_with_inlined(frame, &lines, &frames);
     else
-        vector_push(&reader->known, frame);
-    frames->end = (uint32_t)reader->known.count;
+        vector_push(&frames, frame);
+    address->first = (uint32_t)reader->of_addresses.count;
+    vector_each (&frames, each)
+        vector_push(&reader->of_addresses, number_of(reader, *each));
+    address->end = (uint32_t)reader->of_addresses.count;
 }
 
 bool chain_shows_inlined(const struct access *access, enum inlining inlining)
@@ -83,8 +113,8 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
         struct address_frames *frames = map_insert(&reader->addresses, struct address_frames, &key);
         if (!frames->end)
             number_frames(reader, frames);
-        for (uint32_t number = frames->first; number < frames->end; number++)
-            vector_push(&reader->last, number);
+        for (uint32_t at = frames->first; at < frames->end; at++)
+            vector_push(&reader->last, reader->of_addresses.items[at]);
         returns = true;
         most_frames--;
     }

@@ -8,7 +8,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "source/access.h"
-#include "symbols/dwarf/source_line.h"
+#include "symbols/source.h"
 
 /* perf shows inlined functions only in the chains that it unwinds itself. */
 enum inlining { INLINE_IF_UNWOUND, INLINE_ALWAYS, INLINE_NEVER };
@@ -28,7 +28,9 @@ typedef VECTOR(uint32_t) frame_number_vector;
 struct chain_frames {
     frame_number_vector last; /* of the chain that was read last, innermost first */
     frame_vector known;       /* by number */
-    struct map addresses;
+    bool merges_inlined;      /* an inlined function is then one frame, wherever it was inlined */
+    frame_number_vector of_addresses;
+    struct map addresses, inlined;
     struct arena arena;
 };
 
@@ -40,4 +42,6 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
 
 /* The two parts of that, for a caller that reads with INLINE_NEVER and expands few frames. */
 bool chain_shows_inlined(const struct access *access, enum inlining inlining);
-void frame_list_with_inlined(struct frame frame, struct arena *arena, frame_vector *frames);
+
+/* Both vectors start empty. The frames point into `lines`. */
+void frame_list_with_inlined(struct frame frame, source_line_vector *lines, frame_vector *frames);

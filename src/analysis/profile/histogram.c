@@ -36,7 +36,7 @@ struct held_sample {
 };
 
 /* The facts that such a copy has. */
-enum { HELD_FACTS = FACT_CODE | FACT_COMMAND | FACT_CPU_MODE | FACT_CALLERS };
+enum { HELD_FACTS = FACT_CODE | FACT_PLACE | FACT_COMMAND | FACT_CPU_MODE | FACT_CALLERS };
 
 void histograms_deinit(struct histograms *histograms)
 {
@@ -261,6 +261,8 @@ void histograms_init(struct histograms *histograms, const struct histogram_optio
     *histograms = (struct histograms){
         .options = *options, .header = header, .chains.options = options->chains};
     label_sets_init(&histograms->label_sets, options->keys, options->filter);
+    histograms->chains.frames.merges_inlined =
+        options->chains.key == FRAME_FUNCTION && !(histograms->label_sets.facts & FACT_PLACE);
     histograms->with_extras =
         options->with_chains || histograms->label_sets.facts & (FACT_CPU_MODE | FACT_CALLERS);
 }

@@ -41,6 +41,6 @@ unsigned histogram_filter_facts(const struct histogram_filter *filter)
     const struct sample_filter *samples = &filter->samples;
     bool by_code = samples->objects.count || samples->symbols.count || filter->function_part ||
                    filter->resolved_only;
-    return (samples->comms.count ? FACT_COMMAND : 0) | (by_code ? FACT_CODE : 0) |
+    return (samples->comms.count ? FACT_COMMAND : 0) | (by_code ? FACT_CODE | FACT_PLACE : 0) |
            (samples->pids.count || samples->tids.count ? FACT_THREAD : 0);
 }

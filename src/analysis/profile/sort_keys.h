@@ -30,6 +30,9 @@ enum fact {
     /* These two do not split rows. They make each row keep further sums. */
     FACT_CPU_MODE = 1 << 15,
     FACT_CALLERS = 1 << 16,
+
+    /* With FACT_CODE: more of an inlined function than its name and its file of code. */
+    FACT_PLACE = 1 << 17,
 };
 
 struct label {

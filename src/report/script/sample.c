@@ -191,7 +191,7 @@ static void make_text(struct script_printer *printer, struct frame_form form)
     while (printer->frame_texts.count <= form.frame)
         vector_push(&printer->frame_texts, {0});
     const struct frame *frame = &printer->chain.known.items[form.frame];
-    CLEANUP(arena_deinit) struct arena lines = {0};
+    AUTO_VECTOR source_line_vector lines = {0};
     AUTO_VECTOR frame_vector frames = {0};
     if (form.fields & WITH_INLINED && !frame->in_kernel)
         frame_list_with_inlined(*frame, &lines, &frames);
