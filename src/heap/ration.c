@@ -6,12 +6,13 @@
 #include <string.h>
 
 enum {
-    NS_PER_BLOCK = 250,   /* of CPU time that earns one. Noting it takes 5 to 20 ns. */
-    MOST_SAVED = 1 << 23, /* blocks, which is also what a process starts with */
-    BATCH = 1 << 12,      /* of those first blocks, that a thread takes at once */
-    LEAST_RENEWAL = 509,  /* a prime, so that each call in a loop has its turn to be judged */
-    OVERLOAD_TICKS = 128, /* after which every call is noted again */
-    YOUNG_NS = 100000000, /* perch looks a sample up about this much later */
+    NS_PER_BLOCK = 250,    /* of CPU time that earns one. Noting it takes 5 to 20 ns. */
+    OVERLOAD_DISCOUNT = 8, /* time in an overload earns so many times less */
+    MOST_SAVED = 1 << 23,  /* blocks, which is also what a process starts with */
+    BATCH = 1 << 12,       /* of those first blocks, that a thread takes at once */
+    LEAST_RENEWAL = 509,   /* a prime, so that each call in a loop has its turn to be judged */
+    OVERLOAD_TICKS = 128,  /* after which every call is noted again */
+    YOUNG_NS = 100000000,  /* perch looks a sample up about this much later */
 };
 
 struct ration ration;
@@ -27,8 +28,10 @@ static uint64_t earn(struct ration_account *account)
     uint64_t before = account->cpu_time;
     uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
     account->cpu_time = now;
+    uint64_t price = account->saw_overload ? OVERLOAD_DISCOUNT * NS_PER_BLOCK : NS_PER_BLOCK;
+    account->saw_overload = false;
     /* Otherwise the account has changed hands. */
-    return now > before ? (now - before) / NS_PER_BLOCK : BATCH;
+    return now > before ? (now - before) / price : BATCH;
 }
 
 static uint64_t income_of(struct ration_account *account)
@@ -45,8 +48,10 @@ bool ration_renew(const uintptr_t *stack, uint16_t tick)
 {
     struct ration_account *account = ration_account_of(stack);
     account->blocks = LEAST_RENEWAL;
-    if (ration_is_overloaded(tick))
+    if (ration_is_overloaded(tick)) {
+        account->saw_overload = true;
         return false;
+    }
     uint64_t blocks = income_of(account);
     if (blocks >= LEAST_RENEWAL) {
         account->blocks = blocks < MOST_SAVED ? (int64_t)blocks : MOST_SAVED;

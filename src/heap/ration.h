@@ -16,6 +16,7 @@ enum { RATION_ACCOUNT_BITS = 10, RATION_CALL_BITS = 12 };
 struct ration_account {
     _Alignas(64) int64_t blocks; /* that it may yet note */
     uint64_t cpu_time;           /* up to which it has earned */
+    bool saw_overload;           /* since then */
 };
 
 /* Threads race for all of this. At worst a few more blocks are noted or skipped. */
