@@ -15,7 +15,9 @@ def check(perch, compiler, source, *more):
     program = compile_with(compiler, source, *more, output="names")
     expected = comments(source)
     assert len(expected) > 2
-    rows = busiest_by("source", sampled(perch, program))
+    # The dynamic linker's search for a thread-local variable has the line of its caller too.
+    rows = busiest_by("source", [row for row in sampled(perch, program)
+                                 if row["symbol"] != "__tls_get_addr"])
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
     return {name: rows[line] for line, name in expected.items()}
 
