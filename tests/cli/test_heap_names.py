@@ -68,8 +68,7 @@ def test_a_block_that_lasts_has_its_own_site_and_no_other(user_perch, build, cas
 def test_a_skipped_block_never_has_the_site_of_another(perch, build):
     program = build("programs/heap_cases.c")
     sites = {comments("heap_cases.c").get(row["allocated_at"])
-             for row in sampled(perch, "--heap", program, "interloper", rate=2000)
-             if row["symbol"] == "touch_unnamed"}
+             for row in sampled(perch, "--heap", program, "interloper", rate=2000)}
     assert sites and sites <= {None, "drop"}
 
 
