@@ -16,7 +16,10 @@ enum {
     /* What is known of the lines is forgotten this often, to follow the program's phases. */
     MEMORY_NS = 2000000000,
 
-    /* Probes may cost a head start and a part of the run, or else a larger part. */
+    /* However dear they are, the first probes must be enough to prove turns, with some to spare. */
+    FIRST_PROBES = TURN_PROOFS + 2,
+
+    /* Further ones may cost a head start and a part of the run, or else a larger part. */
     HEAD_START_NS = 6000000,
     EARLY_PER_MILLE = 2,
     LATE_PER_MILLE = 7,
@@ -69,6 +72,7 @@ struct watch_filter {
     uint64_t first_sample_time, remembers_from;
     uint64_t first_probe_time, pause_end;
     uint64_t spent, last_cost;
+    size_t probe_count;
     VECTOR(struct waiting_probe) waiting;
 };
 
@@ -235,6 +239,7 @@ static void probe_line(struct watch_filter *watch, struct shared_line *line)
     }
     vector_deinit(&result.hits);
     watch->spent += watch->last_cost = result.cost;
+    watch->probe_count++;
     waiting.start = result.start;
     uint64_t now = waiting.slowed_until = clock_now();
     vector_push(&watch->waiting, waiting);
@@ -267,9 +272,10 @@ static struct shared_line *choose_line(struct watch_filter *watch, uint64_t time
 static bool probe_is_due(const struct watch_filter *watch)
 {
     uint64_t now = clock_now(), thousandth = (now - watch->first_sample_time) / 1000;
+    uint64_t budget =
+        MAX(HEAD_START_NS + thousandth * EARLY_PER_MILLE, thousandth * LATE_PER_MILLE);
     return now >= watch->pause_end &&
-           watch->spent + watch->last_cost <=
-               MAX(HEAD_START_NS + thousandth * EARLY_PER_MILLE, thousandth * LATE_PER_MILLE);
+           (watch->probe_count < FIRST_PROBES || watch->spent + watch->last_cost <= budget);
 }
 
 static struct error *advance(struct record_filter *filter, uint64_t time)
