@@ -24,7 +24,19 @@ CODE(read_block)
 CODE(grow_table)
 static volatile long guard = 1;
 
-enum doing { ABSENT, WORKS, SPINS, IN_KERNEL, QUEUES, LOCKED, IDLES, READS, SLEEPS_UNSEEN };
+enum doing {
+    ABSENT,
+    WORKS,
+    SPINS,
+    YIELDS,
+    YIELDS_UNSEEN,
+    IN_KERNEL,
+    QUEUES,
+    LOCKED,
+    IDLES,
+    READS,
+    SLEEPS_UNSEEN
+};
 
 struct act {
     enum doing doing;
@@ -79,7 +91,8 @@ static void emit_sample(struct run *run, unsigned thread, struct act act)
                             .space = known->space,
                             .ip = (uint64_t)act.code,
                             .weight = NS_PER_MS},
-                 .spins = act.doing == SPINS},
+                 .spins = act.doing != WORKS,
+                 .left_kernel = act.doing == YIELDS},
     };
     history_observe(&run->history, &step);
 }
@@ -108,7 +121,7 @@ static void emit_change(struct run *run, unsigned thread, struct act before, str
 
 static void emit_observation(struct run *run, unsigned thread, struct act act)
 {
-    if (act.doing == WORKS || act.doing == SPINS)
+    if (act.doing == WORKS || act.doing == SPINS || act.doing == YIELDS)
         emit_sample(run, thread, act);
     else if (act.doing == IN_KERNEL)
         emit_glimpse(run, thread, act,
@@ -312,6 +325,22 @@ TEST(spinning_at_a_barrier_is_imbalance)
     assert_float_equal(cause->best_speedup, CPUS, 0.1);
 }
 
+/* The waiter is in the kernel nearly all the time, so that one of its samples stands for many. */
+static struct act brief_turns(unsigned thread, unsigned ms)
+{
+    bool works = ms % 2 == thread;
+    enum doing waits = ms % 21 ? YIELDS_UNSEEN : YIELDS;
+    return act_if(thread < 2 && ms < 6400, works ? WORKS : waits, works ? solve_part : read_block);
+}
+
+TEST(brief_turns_are_a_lock_however_seldom_the_wait_is_sampled)
+{
+    STUDY(brief_turns, one_solver);
+    settle(&study);
+    const struct cause *cause = assert_cause(&study, 0, CAUSE_LOCK, "read_block", 63 * 6.4);
+    assert_string_equal(cause->holder.frames[0].symbol, "solve_part");
+}
+
 static struct act slower_in_both_modes(unsigned thread, unsigned ms)
 {
     return ms < 150 ? act_if(thread < CPUS, WORKS, solve_part)
@@ -417,6 +446,7 @@ RUN_TESTS(cmocka_unit_test(each_phase_gets_the_cpus_that_it_leaves_idle),
           cmocka_unit_test(waits_cost_nothing_while_every_cpu_works),
           cmocka_unit_test(a_task_that_wanders_is_serial_and_listeners_claim_nothing),
           cmocka_unit_test(spinning_at_a_barrier_is_imbalance),
+          cmocka_unit_test(brief_turns_are_a_lock_however_seldom_the_wait_is_sampled),
           cmocka_unit_test(more_cpu_time_goes_to_the_kernel_and_to_memory),
           cmocka_unit_test(memory_is_not_blamed_unless_sharing_is_ruled_out),
           cmocka_unit_test(nor_if_one_pair_of_runs_disagrees),

@@ -44,7 +44,7 @@ struct player {
     double weight, paid_before;
     double owed;             /* for the time that it ran, until a sample tells where */
     const struct tick *tick; /* its latest that worked */
-    bool spins;
+    uint64_t spun_at;        /* the time of its latest sample if that spun, else 0 */
     const struct awaited *last_awaited;
     size_t place_in_line;
 };
@@ -61,7 +61,7 @@ struct line {
  */
 struct spun_for {
     struct map by_latest, by_close; /* of struct meeting */
-    double seconds, close_weight;
+    double seconds, in_streaks, close_weight;
     uint64_t streaks, close_ticks;
 };
 
@@ -311,6 +311,10 @@ static enum lane_state change(struct sweep *sweep, struct player *player,
     }
 }
 
+/*
+ * A streak is known to last from its first sample to its last. Their weights say more: of a loop
+ * that yields, only the little that runs outside the kernel may be sampled.
+ */
 static void note_spin(struct sweep *sweep, const struct player *player, const struct wait *spin,
                       double seconds)
 {
@@ -319,9 +323,11 @@ static void note_spin(struct sweep *sweep, const struct player *player, const st
     const struct meeting_key key = {work->trace, spin};
     map_insert(&spun->by_latest, struct meeting, &key)->seconds += seconds;
     spun->seconds += seconds;
-    spun->streaks += !player->spins;
-    spin->awaited->pauses += !player->spins;
-    spin->awaited->waited += seconds;
+    double went_on = player->spun_at ? seconds_between(player->spun_at, sweep->time) : 0;
+    spun->streaks += !player->spun_at;
+    spun->in_streaks += went_on;
+    spin->awaited->pauses += !player->spun_at;
+    spin->awaited->waited += went_on;
     if (sweep->last_worked == player || sweep->time - sweep->last_worked_time > CLOSE_NS)
         return;
     map_insert(&spun->by_close, struct meeting, &key)->seconds += seconds * work->seconds;
@@ -332,7 +338,7 @@ static void note_spin(struct sweep *sweep, const struct player *player, const st
 static void charge_spun_for(struct sweep *sweep)
 {
     struct spun_for *spun = &sweep->spun_for;
-    bool by_close = spun->seconds < LONG_STREAK_SECONDS * (double)spun->streaks &&
+    bool by_close = spun->in_streaks < LONG_STREAK_SECONDS * (double)spun->streaks &&
                     spun->close_ticks >= TELLING_CLOSE_TICKS;
     map_each (by_close ? &spun->by_close : &spun->by_latest, struct meeting, meeting)
         charge_code(sweep->idle, meeting->key.running, meeting->key.wait,
@@ -387,14 +393,14 @@ static enum lane_state take_tick(struct sweep *sweep, struct player *player,
     if (tick->spin) {
         sweep->idle->all += tick->seconds;
         charge_spin(sweep, player, tick->spin, owed + tick->seconds);
-        player->spins = true;
+        player->spun_at = sweep->time;
         return LANE_SPINS;
     }
     const struct player *idler = next_in(&sweep->idling);
     charge_code(sweep->idle, tick->trace, idler ? wait_of(idler) : NULL, owed);
     note_holder(sweep, player, tick->trace, sweep->time, tick->seconds);
     player->tick = tick;
-    player->spins = false;
+    player->spun_at = 0;
     sweep->last_worked = player;
     sweep->last_worked_time = sweep->time;
     return LANE_WORKS;
