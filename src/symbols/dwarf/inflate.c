@@ -1,7 +1,8 @@
 #include "symbols/dwarf/inflate.h"
 
+#include "base/task.h"
+
 #include <libdeflate.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* The format cannot do better, so a section that claims more is damaged. */
@@ -38,7 +39,7 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
                      .packed_size = raw->d_size - header_size, .size = compression.ch_size});
 }
 
-static void *inflate_remaining(void *data)
+static void inflate_remaining(void *data)
 {
     struct inflation *inflation = data;
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
@@ -53,7 +54,6 @@ static void *inflate_remaining(void *data)
             section->bytes = TAKE(bytes);
     }
     libdeflate_free_decompressor(decompressor);
-    return NULL;
 }
 
 static void show_inflated(struct elf_file *file, struct packed_section *section)
@@ -73,12 +73,11 @@ void inflate_sections(struct elf_file *file)
     struct inflation inflation = {0};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
         add_section(&inflation, file->elf, section);
-    pthread_t helper;
-    bool has_helper = inflation.sections.count > 1 &&
-                      !pthread_create(&helper, NULL, inflate_remaining, &inflation);
+    struct task helper = {0};
+    if (inflation.sections.count > 1)
+        task_start(&helper, inflate_remaining, &inflation);
     inflate_remaining(&inflation);
-    if (has_helper)
-        pthread_join(helper, NULL);
+    task_await(&helper);
     vector_each (&inflation.sections, section)
         if (section->bytes)
             show_inflated(file, section);

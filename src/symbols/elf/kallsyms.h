@@ -4,21 +4,24 @@
  */
 #pragma once
 
-#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/intern.h"
+#include "base/map.h"
 #include "base/task.h"
 #include "symbols/elf/range_table.h"
 
 struct kallsyms {
     const char *path; /* NULL until it starts */
+    bool was_sought;
     struct task reading;
 
     /* These are the reading's until it has been awaited. */
     struct error *error;
-    struct buffer text;
+    struct buffer text; /* the symbols' names are parts of it */
     range_table of_kernel; /* unsorted, and without the modules' */
-    struct arena names;
+    struct map of_modules;
+    struct interner module_names;
 };
 
 /* It borrows the path. */

@@ -17,7 +17,10 @@ static const char *find_kallsyms(struct binary *kernel)
 static struct kallsyms *start_reading(struct binary *kernel)
 {
     struct kallsyms *kallsyms = &kernel->all->kallsyms;
-    const char *path = kallsyms->path ? NULL : kernel->all->options.kallsyms ?: find_kallsyms(kernel);
+    if (kallsyms->was_sought)
+        return kallsyms;
+    kallsyms->was_sought = true;
+    const char *path = kernel->all->options.kallsyms ?: find_kallsyms(kernel);
     if (path)
         kallsyms_start(kallsyms, path);
     return kallsyms;
