@@ -162,7 +162,7 @@ uint64_t unwind_to_user_code(struct address_space *space, const struct stack_sam
             break;
         if (!source_is_library(code, address))
             return depth ? address + 1 : 0;
-        const struct unwind_rules *rules = unwind_rules_at(code, address);
+        const struct unwind_rules *rules = place_at(space, address)->rules;
         if (!rules || !step_out(&walk, rules))
             break;
     }

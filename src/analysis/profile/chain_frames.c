@@ -84,6 +84,20 @@ static void number_frames(struct chain_frames *reader, struct address_frames *ad
     address->end = (uint32_t)reader->of_addresses.count;
 }
 
+static void look_up(struct chain_frames *reader, struct address_space *space,
+                    struct recent_address *address)
+{
+    const struct address_key key = {address->ip, address_space_find(space, address->ip),
+                                    address->flags};
+    struct address_frames *frames = map_insert(&reader->addresses, struct address_frames, &key);
+    if (!frames->end)
+        number_frames(reader, frames);
+    address->first = frames->first;
+    address->end = frames->end;
+    bool is_users = key.code && key.code->kind != MAPPING_KERNEL;
+    address->space_version = is_users ? address_space_version(space) : 0;
+}
+
 bool chain_shows_inlined(const struct access *access, enum inlining inlining)
 {
     return inlining == INLINE_ALWAYS ||
@@ -96,6 +110,7 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
     const struct words words = access->stack;
     bool is_unwound = stack_was_unwound(access), expands = chain_shows_inlined(access, inlining);
     bool in_kernel = access->in_kernel, returns = false;
+    uint64_t version = words.count ? address_space_version(access->space) : 0;
     reader->last.count = 0;
     for (size_t i = 0; i < words.count && most_frames; i++) {
         uint64_t ip = words_at(words, i);
@@ -107,12 +122,13 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
         /* perf's unwinders give an address within the call, and the kernel the one after it. */
         bool steps_back = returns && is_unwound && !in_kernel;
         unsigned flags = in_kernel ? IN_KERNEL : expands * WITH_INLINED;
-        const struct address_key key = {ip - steps_back,
-                                        address_space_find(access->space, ip - steps_back),
-                                        flags | (returns && !steps_back) * IS_RETURN_ADDRESS};
-        struct address_frames *frames = map_insert(&reader->addresses, struct address_frames, &key);
-        if (!frames->end)
-            number_frames(reader, frames);
+        flags |= (returns && !steps_back) * IS_RETURN_ADDRESS;
+        ip -= steps_back;
+        struct recent_address *frames = &reader->recent[ip % RECENT_ADDRESSES];
+        if (frames->ip != ip || frames->flags != flags || frames->space_version != version) {
+            *frames = (struct recent_address){.ip = ip, .flags = flags};
+            look_up(reader, access->space, frames);
+        }
         for (uint32_t at = frames->first; at < frames->end; at++)
             vector_push(&reader->last, reader->of_addresses.items[at]);
         returns = true;

@@ -25,12 +25,21 @@ struct frame {
 typedef VECTOR(struct frame) frame_vector;
 typedef VECTOR(uint32_t) frame_number_vector;
 
+enum { RECENT_ADDRESSES = 251 };
+
+/* Saves the two look-ups that an address of user code needs. */
+struct recent_address {
+    uint64_t ip, space_version;
+    uint32_t flags, first, end;
+};
+
 struct chain_frames {
     frame_number_vector last; /* of the chain that was read last, innermost first */
     frame_vector known;       /* by number */
     bool merges_inlined;      /* an inlined function is then one frame, wherever it was inlined */
     frame_number_vector of_addresses;
     struct map addresses, inlined;
+    struct recent_address recent[RECENT_ADDRESSES];
     struct arena arena;
 };
 

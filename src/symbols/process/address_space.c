@@ -251,6 +251,11 @@ const struct mapping *address_space_find(struct address_space *space, uint64_t a
     return node_holds(node, address) ? node->mapping : NULL;
 }
 
+uint64_t address_space_version(const struct address_space *space)
+{
+    return space->version;
+}
+
 uint32_t thread_saw_access(const struct thread *thread, const struct mapping *data,
                            uint64_t address)
 {

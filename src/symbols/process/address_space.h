@@ -25,6 +25,9 @@ struct mapping_event {
 /* The mapping that holds the address now, the kernel's included, or NULL. Made for every sample. */
 const struct mapping *address_space_find(struct address_space *space, uint64_t address);
 
+/* It changes with the process's own mappings, is no other space's, and is never 0. */
+uint64_t address_space_version(const struct address_space *space);
+
 /*
  * The lifetime of the memory that a thread has just accessed, whose mapping `data` may be NULL.
  * Give it every access, in time order. Shared memory is known by its file, and has the lifetime 0.
