@@ -1,6 +1,6 @@
 #include "source/stack_dump.h"
 
-enum { PREFETCHED_STACK = 2048, PREFETCH_STEP = 64 };
+enum { PREFETCHED_STACK = 1024, PREFETCH_STEP = 64 };
 
 uint64_t stack_dump_registers(const struct arch *arch)
 {
