@@ -218,8 +218,8 @@ static void queue_plain_samples(struct reader *reader)
 static void prefetch_after(const char *bytes)
 {
     size_t ahead = MAX(PREFETCH_BYTES, PREFETCH_RECORDS * (size_t)record_head(bytes).size);
-    __builtin_prefetch(bytes + ahead);
-    __builtin_prefetch(bytes + ahead - CACHE_LINE_BYTES);
+    __builtin_prefetch(bytes + ahead + CACHE_LINE_BYTES / 2);
+    __builtin_prefetch(bytes + ahead - CACHE_LINE_BYTES / 2);
 }
 
 /* Queues records up to the end of the round, unless one comes that has no time: returns that. */

@@ -90,8 +90,8 @@ static void add_sample(struct histograms *histograms, const struct replay_step *
             histogram_add_chained(histograms, &sample);
         return;
     }
-    const struct pending_sample pending = {histogram_key_of(histograms, access, NULL, label_sets_add), period,
-                                           event, 0};
+    const struct pending_sample pending = {
+        histogram_key_of(histograms, access, NULL, label_sets_add), period, event, 0};
     if (pending.key.label_set != LABEL_SET_HIDDEN) {
         call_amount_add(&histogram->shown, (struct call_amount){period, 1});
         add_to_batch(histograms, pending);

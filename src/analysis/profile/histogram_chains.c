@@ -25,8 +25,8 @@ static uint32_t row_with_extras(struct histogram *histogram, const struct histog
 }
 
 /* Counts the sample toward a row that it was taken in, or that it was called from. */
-static inline void add_inclusive(struct histogram *histogram, struct row_share_key key,
-                                 uint64_t period)
+__attribute__((always_inline)) static inline void
+add_inclusive(struct histogram *histogram, struct row_share_key key, uint64_t period)
 {
     struct row_extras *extras = &histogram->extras.items[key.row];
     if (extras->last_sample == histogram->with_extras)
@@ -86,7 +86,8 @@ static void add_callers(struct histograms *histograms, const struct chained_samp
                         uint32_t chain)
 {
     struct histogram *histogram = &histograms->events.items[sample->event];
-    const struct histogram_key facts = histogram_key_of(histograms, sample->access, NULL, label_sets_context);
+    const struct histogram_key facts =
+        histogram_key_of(histograms, sample->access, NULL, label_sets_context);
     const struct histogram_row *entry =
         map_insert(&histogram->contexts, struct histogram_row, &facts);
     uint32_t context = (uint32_t)map_index(&histogram->contexts, entry) + 1;
@@ -102,7 +103,8 @@ static void add_callers(struct histograms *histograms, const struct chained_samp
 void histogram_add_chained(struct histograms *histograms, const struct chained_sample *sample)
 {
     struct histogram *histogram = &histograms->events.items[sample->event];
-    const struct histogram_key key = histogram_key_of(histograms, sample->access, NULL, label_sets_add);
+    const struct histogram_key key =
+        histogram_key_of(histograms, sample->access, NULL, label_sets_add);
     const struct call_amount amount = {sample->period, 1};
     uint32_t chain = histograms->options.with_chains
                          ? call_chains_add_frames(&histograms->chains, sample->frames)

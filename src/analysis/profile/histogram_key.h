@@ -6,8 +6,10 @@
 
 typedef uint32_t label_numberer(struct label_sets *label_sets, const struct label_input *input);
 
-static inline struct histogram_key histogram_key_of(struct histograms *histograms, const struct access *access,
-                                   const struct frame *frame, label_numberer *number)
+static inline struct histogram_key histogram_key_of(struct histograms *histograms,
+                                                    const struct access *access,
+                                                    const struct frame *frame,
+                                                    label_numberer *number)
 {
     unsigned facts = histograms->label_sets.facts;
     const struct sample *sample = access->sample;

@@ -18,7 +18,7 @@ struct kallsyms {
 
     /* These are the reading's until it has been awaited. */
     struct error *error;
-    struct buffer text; /* the symbols' names are parts of it */
+    struct buffer text;    /* the symbols' names are parts of it */
     range_table of_kernel; /* unsorted, and without the modules' */
     struct map of_modules;
     struct interner module_names;
