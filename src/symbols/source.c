@@ -188,3 +188,9 @@ bool source_is_library(const struct mapping *mapping, uint64_t address)
         entry->is_library = judge_library(mapping, address);
     return entry->is_library;
 }
+
+bool source_is_on_its_way(const struct mapping *mapping)
+{
+    return mapping && mapping->binary && mapping->binary->kind == BINARY_FILE &&
+           dwarf_read_ahead(mapping->binary);
+}

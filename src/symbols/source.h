@@ -33,3 +33,6 @@ bool source_frame_is_users(const struct mapping *mapping, const struct source_li
 
 /* Whether the instruction is library code, and not inlined into the user's. Answers are cached. */
 bool source_is_library(const struct mapping *mapping, uint64_t address);
+
+/* Starts to inflate the file's DWARF on another thread, and is true until that is done. */
+bool source_is_on_its_way(const struct mapping *mapping);

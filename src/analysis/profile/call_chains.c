@@ -69,7 +69,7 @@ const frame_number_vector *call_chains_read(struct call_chains *chains, const st
 {
     chain_frames_read(&chains->frames, access, chains->options.inlining,
                       chains->options.most_frames);
-    return &chains->frames.last;
+    return &chains->frames.chain;
 }
 
 uint32_t call_chains_add_frames(struct call_chains *chains, const frame_number_vector *frames)
@@ -90,7 +90,9 @@ uint32_t call_chains_add_frames(struct call_chains *chains, const frame_number_v
 
 uint32_t call_chains_add(struct call_chains *chains, const struct access *access)
 {
-    return call_chains_add_frames(chains, call_chains_read(chains, access));
+    const frame_number_vector *addresses = call_chains_read(chains, access);
+    chain_frames_list(&chains->frames, addresses->items, addresses->count);
+    return call_chains_add_frames(chains, &chains->frames.last);
 }
 
 /* The share's frames, in the order in which the tree takes them. */

@@ -46,7 +46,7 @@ void call_chains_deinit(struct call_chains *chains);
 /* Returns the number of the sample's chain. */
 uint32_t call_chains_add(struct call_chains *chains, const struct access *access);
 
-/* The two parts of that. Only the second needs the kernel's symbols. */
+/* The first and last part of that. Between them, chain_frames_list turns addresses into frames. */
 const frame_number_vector *call_chains_read(struct call_chains *chains,
                                             const struct access *access);
 uint32_t call_chains_add_frames(struct call_chains *chains, const frame_number_vector *frames);

@@ -5,7 +5,7 @@
 
 enum { IN_KERNEL = 1, IS_RETURN_ADDRESS = 2, WITH_INLINED = 4 };
 
-/* Where `of_addresses` has the frames for one address. */
+/* Where `of_addresses` has the frames for one address. `end` is 0 until they are needed. */
 struct address_frames {
     struct address_key {
         uint64_t ip;
@@ -25,6 +25,7 @@ struct inlined_function {
 
 void chain_frames_deinit(struct chain_frames *reader)
 {
+    vector_deinit(&reader->chain);
     vector_deinit(&reader->last);
     vector_deinit(&reader->known);
     vector_deinit(&reader->of_addresses);
@@ -33,7 +34,8 @@ void chain_frames_deinit(struct chain_frames *reader)
     arena_deinit(&reader->arena);
 }
 
-void frame_list_with_inlined(struct frame frame, source_line_vector *lines, frame_vector *frames)
+/* Both vectors start empty. The frames point into `lines`. */
+static void list_with_inlined(struct frame frame, source_line_vector *lines, frame_vector *frames)
 {
     uint64_t address = frame.ip - frame.is_return_address;
     source_frames_at(frame.code, address, lines);
@@ -75,7 +77,7 @@ static void number_frames(struct chain_frames *reader, struct address_frames *ad
     AUTO_VECTOR source_line_vector lines = {0};
     AUTO_VECTOR frame_vector frames = {0};
     if (address->key.flags & WITH_INLINED)
-        frame_list_with_inlined(frame, &lines, &frames);
+        list_with_inlined(frame, &lines, &frames);
     else
         vector_push(&frames, frame);
     address->first = (uint32_t)reader->of_addresses.count;
@@ -90,28 +92,20 @@ static void look_up(struct chain_frames *reader, struct address_space *space,
     const struct address_key key = {address->ip, address_space_find(space, address->ip),
                                     address->flags};
     struct address_frames *frames = map_insert(&reader->addresses, struct address_frames, &key);
-    if (!frames->end)
-        number_frames(reader, frames);
-    address->first = frames->first;
-    address->end = frames->end;
+    address->number = (uint32_t)map_index(&reader->addresses, frames);
     bool is_users = key.code && key.code->kind != MAPPING_KERNEL;
     address->space_version = is_users ? address_space_version(space) : 0;
-}
-
-bool chain_shows_inlined(const struct access *access, enum inlining inlining)
-{
-    return inlining == INLINE_ALWAYS ||
-           (inlining == INLINE_IF_UNWOUND && stack_was_unwound(access));
 }
 
 void chain_frames_read(struct chain_frames *reader, const struct access *access,
                        enum inlining inlining, uint64_t most_frames)
 {
     const struct words words = access->stack;
-    bool is_unwound = stack_was_unwound(access), expands = chain_shows_inlined(access, inlining);
+    bool is_unwound = stack_was_unwound(access);
+    bool expands = inlining == INLINE_ALWAYS || (inlining == INLINE_IF_UNWOUND && is_unwound);
     bool in_kernel = access->in_kernel, returns = false;
     uint64_t version = words.count ? address_space_version(access->space) : 0;
-    reader->last.count = 0;
+    reader->chain.count = 0;
     for (size_t i = 0; i < words.count && most_frames; i++) {
         uint64_t ip = words_at(words, i);
         if (ip >= (uint64_t)PERF_CONTEXT_MAX) {
@@ -124,14 +118,34 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
         unsigned flags = in_kernel ? IN_KERNEL : expands * WITH_INLINED;
         flags |= (returns && !steps_back) * IS_RETURN_ADDRESS;
         ip -= steps_back;
-        struct recent_address *frames = &reader->recent[ip % RECENT_ADDRESSES];
-        if (frames->ip != ip || frames->flags != flags || frames->space_version != version) {
-            *frames = (struct recent_address){.ip = ip, .flags = flags};
-            look_up(reader, access->space, frames);
+        struct recent_address *address = &reader->recent[ip % RECENT_ADDRESSES];
+        if (address->ip != ip || address->flags != flags || address->space_version != version) {
+            *address = (struct recent_address){.ip = ip, .flags = flags};
+            look_up(reader, access->space, address);
         }
-        for (uint32_t at = frames->first; at < frames->end; at++)
-            vector_push(&reader->last, reader->of_addresses.items[at]);
+        vector_push(&reader->chain, address->number);
         returns = true;
         most_frames--;
+    }
+}
+
+bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t address)
+{
+    const struct address_key *key =
+        &((struct address_frames *)reader->addresses.entries)[address].key;
+    return key->flags & WITH_INLINED ? source_is_on_its_way(key->code)
+                                     : symbols_are_on_their_way(key->code);
+}
+
+void chain_frames_list(struct chain_frames *reader, const uint32_t *addresses, size_t count)
+{
+    reader->last.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct address_frames *frames =
+            (struct address_frames *)reader->addresses.entries + addresses[i];
+        if (!frames->end)
+            number_frames(reader, frames);
+        for (uint32_t at = frames->first; at < frames->end; at++)
+            vector_push(&reader->last, reader->of_addresses.items[at]);
     }
 }

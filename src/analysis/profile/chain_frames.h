@@ -1,7 +1,8 @@
 /*
  * A sample's call chain as the frames that perf's reports show: one for each address, and before it
- * one for each function that is inlined there. The distinct frames are numbered from 0, so that
- * what is known about each can be kept in an array. A zeroed reader is empty.
+ * one for each function that is inlined there. The distinct addresses are numbered from 0, and so
+ * are the frames, so that what is known about each can be kept in an array. A zeroed reader is
+ * empty.
  */
 #pragma once
 
@@ -30,13 +31,14 @@ enum { RECENT_ADDRESSES = 251 };
 /* Saves the two look-ups that an address of user code needs. */
 struct recent_address {
     uint64_t ip, space_version;
-    uint32_t flags, first, end;
+    uint32_t flags, number;
 };
 
 struct chain_frames {
-    frame_number_vector last; /* of the chain that was read last, innermost first */
-    frame_vector known;       /* by number */
-    bool merges_inlined;      /* an inlined function is then one frame, wherever it was inlined */
+    frame_number_vector chain; /* the numbers of the addresses read last, innermost first */
+    frame_number_vector last;  /* likewise those of the frames listed last */
+    frame_vector known;        /* by number */
+    bool merges_inlined;       /* an inlined function is then one frame, wherever it was inlined */
     frame_number_vector of_addresses;
     struct map addresses, inlined;
     struct recent_address recent[RECENT_ADDRESSES];
@@ -45,12 +47,12 @@ struct chain_frames {
 
 void chain_frames_deinit(struct chain_frames *reader);
 
-/* Inlined functions do not count toward `most_frames`. */
+/* Fills `chain`. It needs no symbols. Inlined functions do not count toward `most_frames`. */
 void chain_frames_read(struct chain_frames *reader, const struct access *access,
                        enum inlining inlining, uint64_t most_frames);
 
-/* The two parts of that, for a caller that reads with INLINE_NEVER and expands few frames. */
-bool chain_shows_inlined(const struct access *access, enum inlining inlining);
+/* Whether the names for an address are still being read on another thread. It starts that. */
+bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t address);
 
-/* Both vectors start empty. The frames point into `lines`. */
-void frame_list_with_inlined(struct frame frame, source_line_vector *lines, frame_vector *frames);
+/* Fills `last` with the frames for some addresses. */
+void chain_frames_list(struct chain_frames *reader, const uint32_t *addresses, size_t count);

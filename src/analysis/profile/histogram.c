@@ -1,20 +1,8 @@
 #include "analysis/profile/histogram.h"
 
-#include "analysis/profile/histogram_chains.h"
+#include "analysis/profile/held_samples.h"
 #include "analysis/profile/histogram_key.h"
 #include "base/map_prefetch.h"
-
-/* A copy of a sample that outlasts its record. */
-struct held_sample {
-    struct chained_sample chained;
-    struct access access;
-    struct sample sample;
-    struct thread thread;
-    frame_number_vector frames;
-};
-
-/* The facts that such a copy has. */
-enum { HELD_FACTS = FACT_CODE | FACT_PLACE | FACT_COMMAND | FACT_CPU_MODE | FACT_CALLERS };
 
 void histograms_deinit(struct histograms *histograms)
 {
@@ -27,8 +15,7 @@ void histograms_deinit(struct histograms *histograms)
         vector_deinit(&histogram->extras);
     }
     vector_deinit(&histograms->events);
-    vector_deinit(&histograms->held);
-    arena_deinit(&histograms->held_copies);
+    held_samples_deinit(&histograms->held);
     call_chains_deinit(&histograms->chains);
     label_sets_deinit(&histograms->label_sets);
 }
@@ -55,20 +42,6 @@ static void add_to_batch(struct histograms *histograms, struct pending_sample sa
         settle_batch(histograms);
 }
 
-static void hold(struct histograms *histograms, const struct chained_sample *sample)
-{
-    struct arena *arena = &histograms->held_copies;
-    const frame_number_vector *frames = sample->frames;
-    struct held_sample *held = *vector_push(&histograms->held, arena_alloc(arena, sizeof(*held)));
-    *held = (struct held_sample){*sample, *sample->access, *sample->access->sample,
-                                 *sample->access->thread, *frames};
-    held->chained.access = &held->access;
-    held->chained.frames = &held->frames;
-    held->access.sample = &held->sample;
-    held->access.thread = &held->thread;
-    held->frames.items = arena_copy(arena, frames->items, frames->count * sizeof(*frames->items));
-}
-
 /* A sample without a latency, as stores are, weighs 1. */
 static void add_sample(struct histograms *histograms, const struct replay_step *step)
 {
@@ -82,11 +55,12 @@ static void add_sample(struct histograms *histograms, const struct replay_step *
     struct histogram *histogram = &histograms->events.items[event];
     call_amount_add(&histogram->all, (struct call_amount){period, 1});
     if (histograms->with_extras) {
-        const struct chained_sample sample = {access, call_chains_read(&histograms->chains, access),
-                                              period, event, record_cpu_mode(step->record)};
-        if (!(histograms->label_sets.facts & ~HELD_FACTS) && symbols_are_on_their_way(access->code))
-            hold(histograms, &sample);
-        else
+        const struct chained_sample sample = {access,
+                                              call_chains_read(&histograms->chains, access),
+                                              {period, 1},
+                                              event,
+                                              record_cpu_mode(step->record)};
+        if (!held_samples_add(histograms, &sample))
             histogram_add_chained(histograms, &sample);
         return;
     }
@@ -118,8 +92,7 @@ void histograms_add(struct histograms *histograms, const struct replay_step *ste
 
 void histograms_conclude(struct histograms *histograms, uint64_t lost)
 {
-    vector_each (&histograms->held, held)
-        histogram_add_chained(histograms, &(*held)->chained);
+    held_samples_release(histograms);
     settle_batch(histograms);
     histograms->lost = lost;
 }

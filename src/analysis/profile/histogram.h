@@ -65,6 +65,14 @@ struct pending_sample {
     uint32_t hash;
 };
 
+/* See held_samples.h. */
+struct held_samples {
+    struct map alike;
+    struct arena copies;
+    size_t addresses_asked_for;
+    VECTOR(uint32_t) awaited; /* the addresses whose names were on their way */
+};
+
 struct histograms {
     struct histogram_options options;
     const struct recording_header *header;
@@ -74,8 +82,7 @@ struct histograms {
     uint64_t lost;                   /* samples that the recording lacks */
 
     bool with_extras;
-    VECTOR(struct held_sample *) held; /* until the kernel's symbols have been read */
-    struct arena held_copies;
+    struct held_samples held;
 
     /* Samples wait here while their rows are fetched into the CPU's cache. */
     struct pending_sample batch[HISTOGRAM_BATCH_SIZE];

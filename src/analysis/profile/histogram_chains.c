@@ -26,13 +26,13 @@ static uint32_t row_with_extras(struct histogram *histogram, const struct histog
 
 /* Counts the sample toward a row that it was taken in, or that it was called from. */
 __attribute__((always_inline)) static inline void
-add_inclusive(struct histogram *histogram, struct row_share_key key, uint64_t period)
+add_inclusive(struct histogram *histogram, struct row_share_key key, struct call_amount amount)
 {
     struct row_extras *extras = &histogram->extras.items[key.row];
     if (extras->last_sample == histogram->with_extras)
         return;
     extras->last_sample = histogram->with_extras;
-    extras->period_with_callees += period;
+    extras->period_with_callees += amount.weight;
     if (!key.chain)
         return;
     struct row_share *share =
@@ -46,7 +46,7 @@ add_inclusive(struct histogram *histogram, struct row_share_key key, uint64_t pe
         share->previous = extras->last_share;
         extras->last_share = (uint32_t)histogram->shares.count;
     }
-    call_amount_add(&share->amount, (struct call_amount){period, 1});
+    call_amount_add(&share->amount, amount);
 }
 
 static uint32_t make_caller_row(struct histograms *histograms, const struct chained_sample *sample,
@@ -91,12 +91,13 @@ static void add_callers(struct histograms *histograms, const struct chained_samp
     const struct histogram_row *entry =
         map_insert(&histogram->contexts, struct histogram_row, &facts);
     uint32_t context = (uint32_t)map_index(&histogram->contexts, entry) + 1;
-    size_t count = sample->frames->count;
+    const frame_number_vector *frames = &histograms->chains.frames.last;
+    size_t count = frames->count;
     for (size_t i = 0; i < count; i++) {
         uint32_t place = (uint32_t)(histograms->options.callers_first ? count - 1 - i : i);
-        uint32_t row = row_of_caller(histograms, sample, context, sample->frames->items[place]);
+        uint32_t row = row_of_caller(histograms, sample, context, frames->items[place]);
         if (row != LABEL_SET_HIDDEN)
-            add_inclusive(histogram, (struct row_share_key){row, chain, place}, sample->period);
+            add_inclusive(histogram, (struct row_share_key){row, chain, place}, sample->amount);
     }
 }
 
@@ -105,9 +106,11 @@ void histogram_add_chained(struct histograms *histograms, const struct chained_s
     struct histogram *histogram = &histograms->events.items[sample->event];
     const struct histogram_key key =
         histogram_key_of(histograms, sample->access, NULL, label_sets_add);
-    const struct call_amount amount = {sample->period, 1};
+    const struct call_amount amount = sample->amount;
+    struct chain_frames *frames = &histograms->chains.frames;
+    chain_frames_list(frames, sample->addresses->items, sample->addresses->count);
     uint32_t chain = histograms->options.with_chains
-                         ? call_chains_add_frames(&histograms->chains, sample->frames)
+                         ? call_chains_add_frames(&histograms->chains, &frames->last)
                          : 0;
     histogram->with_extras++;
     if (key.label_set != LABEL_SET_HIDDEN) {
@@ -115,9 +118,9 @@ void histogram_add_chained(struct histograms *histograms, const struct chained_s
         call_amount_add(&histogram->shown, amount);
         call_amount_add(&((struct histogram_row *)histogram->rows.entries)[row].amount, amount);
         struct row_extras *extras = &histogram->extras.items[row];
-        extras->kernel_period += sample->cpu_mode == PERF_RECORD_MISC_KERNEL ? sample->period : 0;
-        extras->user_period += sample->cpu_mode == PERF_RECORD_MISC_USER ? sample->period : 0;
-        add_inclusive(histogram, (struct row_share_key){row, chain, 0}, sample->period);
+        extras->kernel_period += sample->cpu_mode == PERF_RECORD_MISC_KERNEL ? amount.weight : 0;
+        extras->user_period += sample->cpu_mode == PERF_RECORD_MISC_USER ? amount.weight : 0;
+        add_inclusive(histogram, (struct row_share_key){row, chain, 0}, sample->amount);
     }
     if (histograms->label_sets.facts & FACT_CALLERS)
         add_callers(histograms, sample, chain);

@@ -3,11 +3,11 @@
 
 #include "analysis/profile/histogram.h"
 
-/* A sample with all that its rows need. */
+/* A sample, or several that are alike, with all that their rows need. */
 struct chained_sample {
     const struct access *access;
-    const frame_number_vector *frames;
-    uint64_t period;
+    const frame_number_vector *addresses;
+    struct call_amount amount;
     uint32_t event;
     unsigned cpu_mode;
 };

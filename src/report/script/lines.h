@@ -19,8 +19,8 @@ struct script_style {
 
 /* What decides the lines for an address of a chain. */
 struct frame_form {
-    uint32_t frame;  /* its number */
-    uint32_t fields; /* those that frames show, and whether inlined functions are shown */
+    uint32_t address; /* its number */
+    uint32_t fields;  /* those that frames show */
 };
 
 /* Where `texts` has the lines for a frame, in the form that it last had. */

@@ -10,10 +10,7 @@
 enum { WORD_WIDTH = 16, NAME_WIDTH = 16, PERIOD_WIDTH = 10, SECONDS_WIDTH = 5, ID_WIDTH = 5 };
 enum { MOST_FRAME_TEXT = 8 << 20, MOST_HELD_BACK = 16 << 20, MOST_GAPS = 1 << 20 };
 
-enum {
-    FRAME_FIELDS = SCRIPT_SYMBOL | SCRIPT_SYMBOL_OFFSET | SCRIPT_OBJECT | SCRIPT_SOURCE_LINE,
-    WITH_INLINED = 1 << 30
-};
+enum { FRAME_FIELDS = SCRIPT_SYMBOL | SCRIPT_SYMBOL_OFFSET | SCRIPT_OBJECT | SCRIPT_SOURCE_LINE };
 
 void script_printer_deinit(struct script_printer *printer)
 {
@@ -188,30 +185,30 @@ static void make_text(struct script_printer *printer, struct frame_form form)
         printer->frame_texts.count = 0;
         buffer_truncate(&printer->texts, 0);
     }
-    while (printer->frame_texts.count <= form.frame)
+    while (printer->frame_texts.count <= form.address)
         vector_push(&printer->frame_texts, {0});
-    const struct frame *frame = &printer->chain.known.items[form.frame];
-    AUTO_VECTOR source_line_vector lines = {0};
-    AUTO_VECTOR frame_vector frames = {0};
-    if (form.fields & WITH_INLINED && !frame->in_kernel)
-        frame_list_with_inlined(*frame, &lines, &frames);
-    else
-        vector_push(&frames, *frame);
+    struct chain_frames *chain = &printer->chain;
+    chain_frames_list(chain, &form.address, 1);
     size_t start = printer->texts.length;
-    vector_each (&frames, shown)
-        add_frame(&printer->texts, printer->style, shown, form.fields);
-    printer->frame_texts.items[form.frame] = (struct frame_text){
+    vector_each (&chain->last, number)
+        add_frame(&printer->texts, printer->style, &chain->known.items[*number], form.fields);
+    printer->frame_texts.items[form.address] = (struct frame_text){
         form.fields, (uint32_t)start, (uint32_t)(printer->texts.length - start)};
+}
+
+static bool has_text(const struct script_printer *printer, struct frame_form form)
+{
+    const struct frame_text *texts = printer->frame_texts.items;
+    return form.address < printer->frame_texts.count && texts[form.address].length &&
+           texts[form.address].fields == form.fields;
 }
 
 /* Few frames make up most chains, so the text of each is kept, up to a limit. */
 static const struct frame_text *text_of(struct script_printer *printer, struct frame_form form)
 {
-    const struct frame_text *texts = printer->frame_texts.items;
-    if (form.frame >= printer->frame_texts.count || !texts[form.frame].length ||
-        texts[form.frame].fields != form.fields)
+    if (!has_text(printer, form))
         make_text(printer, form);
-    return &printer->frame_texts.items[form.frame];
+    return &printer->frame_texts.items[form.address];
 }
 
 static void add_known_frame(struct script_printer *printer, struct frame_form form)
@@ -222,8 +219,8 @@ static void add_known_frame(struct script_printer *printer, struct frame_form fo
 
 static bool waits_for_symbols(const struct script_printer *printer, struct frame_form form)
 {
-    const struct frame *frame = &printer->chain.known.items[form.frame];
-    return frame->in_kernel && form.fields & SCRIPT_SYMBOL && symbols_are_on_their_way(frame->code);
+    return !has_text(printer, form) && form.fields & SCRIPT_SYMBOL &&
+           chain_frames_are_on_their_way(&printer->chain, form.address);
 }
 
 /* After one gap every frame is a gap, which takes less memory than its text. */
@@ -231,11 +228,10 @@ static void add_call_chain(struct script_printer *printer, const struct access *
                            uint32_t fields)
 {
     const struct script_style *style = printer->style;
-    fields = (fields & FRAME_FIELDS) | chain_shows_inlined(access, style->inlining) * WITH_INLINED;
-    chain_frames_read(&printer->chain, access, INLINE_NEVER, style->most_frames);
+    chain_frames_read(&printer->chain, access, style->inlining, style->most_frames);
     buffer_add(printer->out, "\n");
-    vector_each (&printer->chain.last, number) {
-        const struct frame_form form = {*number, fields};
+    vector_each (&printer->chain.chain, number) {
+        const struct frame_form form = {*number, fields & FRAME_FIELDS};
         bool waits = waits_for_symbols(printer, form);
         if (!waits && !printer->gaps.count) {
             add_known_frame(printer, form);

@@ -1,7 +1,7 @@
 /* Section 7.3.5 of DWARF 5 has the format. GNU's version 2 differs only in its section numbers. */
 #include "symbols/dwarf/package.h"
 
-#include "symbols/dwarf/inflate.h"
+#include "symbols/elf/inflate.h"
 
 #include <sys/mman.h>
 

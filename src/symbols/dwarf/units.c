@@ -1,8 +1,8 @@
 #include "symbols/dwarf/units.h"
 
-#include "symbols/dwarf/inflate.h"
 #include "symbols/dwarf/package.h"
 #include "symbols/elf/debuginfod.h"
+#include "symbols/elf/inflate.h"
 #include "symbols/elf/locate.h"
 
 #include <elfutils/libdwelf.h>
@@ -51,15 +51,26 @@ static struct elf_file *find_dwarf_file(struct binary *binary)
     return has_section(binary_debug_file(binary), "info") ? binary->debug_file : NULL;
 }
 
+static struct elf_file *dwarf_file_of(struct binary *binary)
+{
+    if (binary_lacks(binary, PART_DWARF_FILE))
+        binary->dwarf_file = find_dwarf_file(binary);
+    return binary->dwarf_file;
+}
+
 bool binary_has_debug_frame(struct binary *binary)
 {
-    return has_section(find_dwarf_file(binary), "frame");
+    return has_section(dwarf_file_of(binary), "frame");
+}
+
+bool dwarf_read_ahead(struct binary *binary)
+{
+    return dwarf_file_of(binary) && inflate_ahead(binary->dwarf_file);
 }
 
 static void open_dwarf(struct binary *binary)
 {
-    binary->dwarf_file = find_dwarf_file(binary);
-    binary->dwarf = begin_dwarf(binary->dwarf_file);
+    binary->dwarf = begin_dwarf(dwarf_file_of(binary));
     if (binary->dwarf && !attach_common_dwarf(binary)) {
         notes_add(binary->all->options.notes,
                   "the debug information of %s is not used: the file that .gnu_debugaltlink names "

@@ -13,6 +13,9 @@ bool binary_read_units(struct binary *binary);
 /* It does not read the DWARF, which may have to be inflated first. */
 bool binary_has_debug_frame(struct binary *binary);
 
+/* Starts to inflate it on a thread, if it is compressed. True while that thread works. */
+bool dwarf_read_ahead(struct binary *binary);
+
 /* The unit that has the code at a place, or NULL. */
 struct unit *unit_at(struct binary_address place);
 

@@ -70,7 +70,8 @@ void binaries_deinit(struct binaries *binaries)
     map_deinit(&binaries->access_sites);
     map_deinit(&binaries->fields);
     map_deinit(&binaries->followed_functions);
-    kallsyms_deinit(&binaries->kallsyms);
+    kallsyms_deinit(&binaries->live_kallsyms);
+    kallsyms_deinit(&binaries->copied_kallsyms);
     arena_deinit(&binaries->arena);
     interner_deinit(&binaries->strings);
 }

@@ -36,6 +36,8 @@ enum binary_part {
     PART_PLT_ENTRIES = 1 << 11,
     PART_JIT_ADVICE = 1 << 12,
     PART_PACKAGE = 1 << 13,
+    PART_KALLSYMS_PATHS = 1 << 14,
+    PART_DWARF_FILE = 1 << 15,
 };
 
 /* A compilation unit. Its tables are of Dwarf_Die and of struct variable_entry. */
@@ -126,7 +128,7 @@ struct binaries {
 
     struct binary *kernel;
     const char *kernel_anchor; /* the symbol whose address the kernel's mapping gives */
-    struct kallsyms kallsyms;
+    struct kallsyms live_kallsyms, copied_kallsyms;
 
     /* Caches of earlier answers. */
     struct map demangled;

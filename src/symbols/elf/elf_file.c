@@ -1,5 +1,6 @@
 #include "symbols/elf/elf_file.h"
 
+#include "symbols/elf/inflate.h"
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <link.h>
@@ -115,6 +116,7 @@ void elf_file_close(struct elf_file *file)
 {
     if (!file)
         return;
+    inflation_destroy(file->inflation);
     void *copy = elf_rawfile(file->sectionless, NULL);
     elf_end(file->sectionless);
     if (copy)

@@ -15,10 +15,11 @@ struct elf_file {
     size_t size;
     uint64_t inode;
     struct build_id build_id;
-    VECTOR(GElf_Phdr) segments; /* the loaded ones */
-    GElf_Phdr thread_locals;    /* zeroed if there are none */
-    Elf *sectionless;           /* see elf_file_for_unwinding() */
-    VECTOR(void *) buffers;     /* owned memory that `elf` points into */
+    VECTOR(GElf_Phdr) segments;  /* the loaded ones */
+    GElf_Phdr thread_locals;     /* zeroed if there are none */
+    Elf *sectionless;            /* see elf_file_for_unwinding() */
+    struct inflation *inflation; /* NULL until inflate.h needs one */
+    VECTOR(void *) buffers;      /* owned memory that `elf` points into */
 };
 
 /*

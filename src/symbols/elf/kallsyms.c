@@ -73,10 +73,10 @@ void kallsyms_list_module(struct kallsyms *kallsyms, const char *module, range_t
         vector_push(symbols, found->symbols.items[i]);
 }
 
-void kallsyms_start(struct kallsyms *kallsyms, const char *path)
+void kallsyms_start(struct kallsyms *kallsyms)
 {
-    kallsyms->path = path;
-    task_start(&kallsyms->reading, read_kallsyms, kallsyms);
+    if (kallsyms->path && !kallsyms->reading.work)
+        task_start(&kallsyms->reading, read_kallsyms, kallsyms);
 }
 
 void kallsyms_deinit(struct kallsyms *kallsyms)

@@ -12,8 +12,7 @@
 #include "symbols/elf/range_table.h"
 
 struct kallsyms {
-    const char *path; /* NULL until it starts */
-    bool was_sought;
+    const char *path; /* borrowed; NULL if there is no such list */
     struct task reading;
 
     /* These are the reading's until it has been awaited. */
@@ -24,8 +23,8 @@ struct kallsyms {
     struct interner module_names;
 };
 
-/* It borrows the path. */
-void kallsyms_start(struct kallsyms *kallsyms, const char *path);
+/* Does nothing if it has started already, or has no path. */
+void kallsyms_start(struct kallsyms *kallsyms);
 
 /* Appends the symbols of a module such as "[ext4]". */
 void kallsyms_list_module(struct kallsyms *kallsyms, const char *module, range_table *symbols);

@@ -5,39 +5,63 @@
 #include "symbols/elf/symbol_readers.h"
 #include "symbols/elf/symbol_tables.h"
 
-static const char *find_kallsyms(struct binary *kernel)
+static void find_kallsyms(struct binary *kernel)
 {
+    struct binaries *all = kernel->all;
+    if (!binary_lacks(kernel, PART_KALLSYMS_PATHS))
+        return;
+    all->copied_kallsyms.path = all->options.kallsyms;
+    if (all->options.kallsyms)
+        return;
     struct build_id running = build_id_of_kernel();
-    if (binary_is_of_running_kernel(kernel, &running))
-        return "/proc/kallsyms";
     const char *copy = path_in_perf_cache(kernel, "kallsyms");
-    return is_plain_file(copy, &(struct stat){0}) ? copy : NULL;
+    all->live_kallsyms.path =
+        binary_is_of_running_kernel(kernel, &running) ? "/proc/kallsyms" : NULL;
+    all->copied_kallsyms.path = is_plain_file(copy, &(struct stat){0}) ? copy : NULL;
 }
 
-static struct kallsyms *start_reading(struct binary *kernel)
+/* The running kernel also lists the modules that were loaded after the copy was made. */
+static struct kallsyms *fullest_kallsyms(struct binary *kernel)
 {
-    struct kallsyms *kallsyms = &kernel->all->kallsyms;
-    if (kallsyms->was_sought)
-        return kallsyms;
-    kallsyms->was_sought = true;
-    const char *path = kernel->all->options.kallsyms ?: find_kallsyms(kernel);
-    if (path)
-        kallsyms_start(kallsyms, path);
-    return kallsyms;
+    find_kallsyms(kernel);
+    struct binaries *all = kernel->all;
+    return all->live_kallsyms.path ? &all->live_kallsyms : &all->copied_kallsyms;
+}
+
+static struct kallsyms *quickest_kallsyms(struct binary *kernel)
+{
+    find_kallsyms(kernel);
+    struct binaries *all = kernel->all;
+    return all->copied_kallsyms.path ? &all->copied_kallsyms : &all->live_kallsyms;
 }
 
 bool kallsyms_read_ahead(struct binary *kernel)
 {
     if (kernel->parts_read & PART_SYMBOLS || binary_file(kernel))
         return false;
-    return start_reading(kernel)->reading.is_running;
+    struct kallsyms *kallsyms = quickest_kallsyms(kernel);
+    kallsyms_start(kallsyms);
+    return kallsyms->reading.is_running;
+}
+
+static struct kallsyms *await(struct kallsyms *kallsyms)
+{
+    kallsyms_start(kallsyms);
+    task_await(&kallsyms->reading);
+    return kallsyms;
+}
+
+/* A copy may be of another boot, or have been made by a user who saw no addresses. */
+static bool fits_recording(const struct binary *kernel, const struct kallsyms *kallsyms)
+{
+    const struct range *anchor = symbol_named(&kallsyms->of_kernel, kernel->all->kernel_anchor);
+    return !kallsyms->error && anchor && anchor->start == kernel->origin.offset;
 }
 
 static struct kallsyms *load_kallsyms(struct binary *kernel)
 {
     struct notes *notes = kernel->all->options.notes;
-    struct kallsyms *kallsyms = start_reading(kernel);
-    task_await(&kallsyms->reading);
+    struct kallsyms *kallsyms = await(fullest_kallsyms(kernel));
     if (!kallsyms->path)
         notes_add(notes, "%s are not named: the recording is of another kernel; %s",
                   kernel->file ? "addresses in modules" : "kernel addresses",
@@ -67,7 +91,8 @@ void read_kernel_symbols(struct binary *kernel)
     if (binary_file(kernel)) {
         read_elf_symbols(kernel);
     } else {
-        struct kallsyms *kallsyms = load_kallsyms(kernel);
+        struct kallsyms *kallsyms = await(quickest_kallsyms(kernel));
+        kallsyms = fits_recording(kernel, kallsyms) ? kallsyms : load_kallsyms(kernel);
         kernel->symbols = kallsyms->of_kernel;
         kallsyms->of_kernel = (range_table){0};
         if (kallsyms->text.length && !kernel->symbols.count)

@@ -1,4 +1,4 @@
-#include "symbols/dwarf/inflate.h"
+#include "symbols/elf/inflate.h"
 
 #include "base/task.h"
 
@@ -21,6 +21,7 @@ struct packed_section {
 struct inflation {
     VECTOR(struct packed_section) sections;
     atomic_size_t taken;
+    struct task helper;
 };
 
 static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
@@ -56,9 +57,8 @@ static void inflate_remaining(void *data)
     libdeflate_free_decompressor(decompressor);
 }
 
-static void show_inflated(struct elf_file *file, struct packed_section *section)
+static void show_inflated(struct packed_section *section)
 {
-    vector_push(&file->buffers, section->bytes);
     section->header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
     gelf_update_shdr(section->section, &section->header);
     for (size_t i = 0; i < ARRAY_LENGTH(section->views); i++) {
@@ -68,18 +68,36 @@ static void show_inflated(struct elf_file *file, struct packed_section *section)
     }
 }
 
+bool inflate_ahead(struct elf_file *file)
+{
+    if (!file->inflation) {
+        file->inflation = must_alloc(1, sizeof(*file->inflation));
+        for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+            add_section(file->inflation, file->elf, section);
+        if (file->inflation->sections.count)
+            task_start(&file->inflation->helper, inflate_remaining, file->inflation);
+    }
+    return file->inflation->helper.is_running;
+}
+
 void inflate_sections(struct elf_file *file)
 {
-    struct inflation inflation = {0};
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-        add_section(&inflation, file->elf, section);
-    struct task helper = {0};
-    if (inflation.sections.count > 1)
-        task_start(&helper, inflate_remaining, &inflation);
-    inflate_remaining(&inflation);
-    task_await(&helper);
-    vector_each (&inflation.sections, section)
+    if (inflate_ahead(file))
+        inflate_remaining(file->inflation);
+    task_await(&file->inflation->helper);
+    vector_each (&file->inflation->sections, section)
         if (section->bytes)
-            show_inflated(file, section);
-    vector_deinit(&inflation.sections);
+            show_inflated(section);
+}
+
+void inflation_destroy(struct inflation *inflation)
+{
+    if (!inflation)
+        return;
+    inflation->taken = inflation->sections.count;
+    task_await(&inflation->helper);
+    vector_each (&inflation->sections, section)
+        free(section->bytes);
+    vector_deinit(&inflation->sections);
+    free(inflation);
 }

@@ -14,3 +14,9 @@
 
 /* Makes each section that zlib compressed a plain one. Any other is left for libdw. */
 void inflate_sections(struct elf_file *file);
+
+/* Starts that on another thread, once. True while that thread works. */
+bool inflate_ahead(struct elf_file *file);
+
+/* Accepts NULL. */
+void inflation_destroy(struct inflation *inflation);
