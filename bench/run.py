@@ -12,7 +12,7 @@ import sys
 from typing import Callable
 
 from layouts import before_and_after
-from timing import ENVIRONMENT, first_screen, in_turn
+from timing import ENVIRONMENT, first_screen, in_turn, measure
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 INPUTS = ROOT / "build" / "bench"
@@ -127,12 +127,17 @@ def spe() -> None:
 def unwinding() -> None:
     data = INPUTS / "dwarf.data"
     tiny = program("tests/programs/deep_stacks.c")
+    cache = INPUTS / "build-ids"
+    ENVIRONMENT["PERF_BUILDID_DIR"] = str(cache)
     for name, *work in (("a C++ program", program("bench/allocations.cpp"), "trees"),
                         ("a tiny C program, for 14 s", tiny, "200"),
-                        ("a tiny C program, for 3.5 s", tiny, "50")):
-        subprocess.run(["perf", "record", "-qN", "-e", "cpu-clock", "-F", "10000", "--call-graph",
-                        "dwarf", "-o", data, *work], stdout=subprocess.DEVNULL, check=True)
-        for command in (["script"], ["script", "--no-inline"], ["report", "--stdio"]):
+                        ("a tiny C program, for 3.5 s", tiny, "50"),
+                        ("the same, recorded with `-N`", "-N", tiny, "50")):
+        shutil.rmtree(cache, ignore_errors=True)
+        measure(["perf", "--buildid-dir", str(cache), "record", "-e", "cpu-clock", "-F", "10000",
+                 "--call-graph", "dwarf", "-o", str(data), *work])
+        for command in (["script", "-F", "ip", "--no-inline"], ["script"],
+                        ["script", "--no-inline"], ["report", "--stdio"]):
             perf, perch = in_turn(7, *([tool, *command, "-i", str(data)] for tool in TOOLS))
             row(f"`{' '.join(command)}`, `--call-graph dwarf` of {name}", f"{perf.wall:.2f} s",
                 f"{perch.wall:.3f} s", f"{perf.wall / perch.wall:.1f} times faster", "10")

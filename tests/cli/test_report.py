@@ -2,6 +2,7 @@
 import csv
 import os
 import pathlib
+import random
 import struct
 import subprocess
 
@@ -64,6 +65,23 @@ def test_samples_that_wait_for_the_kernels_symbols_lose_nothing(perch, report, c
     with subprocess.Popen(["sh", "-c", "exec >late; sleep 0.3; cat kallsyms"]):
         assert perch(*command.split(), "--kallsyms", "late").stdout == at_once
     assert "seven" in at_once and "leaf" in at_once and "renamed" not in at_once
+
+
+def test_samples_that_are_alike_count_as_they_would_one_by_one(perch, report):
+    """Sorting by thread keeps samples from being held and added up."""
+    choose = random.Random(1)
+    chains = [[TEXT + 256 * choose.randint(1, 4) + choose.randrange(4)
+               for _ in range(choose.randint(1, 9))] for _ in range(9000)]
+    more = Stream()
+    more.parts = [pathlib.Path("perf.data").read_bytes()]
+    for chain in choose.choices(chains, k=30000):
+        more.add(9, struct.pack(f"<QiiQQQ{len(chain)}Q", chain[0], 7, 7, choose.randint(1, 99),
+                                len(chain) + 1, CONTEXT_KERNEL, *chain), KERNEL)
+    more.save()
+    options = "-q -n --show-total-period --show-cpu-utilization -c seven -g folded,0,period -s"
+    held, one_by_one = report(f"{options} sym"), report(f"{options} pid,sym")
+    assert held.split() == one_by_one.replace("7:seven", "").split()
+    assert held.count(";") > 9000
 
 
 def test_more_figures(report):
