@@ -12,7 +12,7 @@ import sys
 from typing import Callable
 
 from layouts import before_and_after
-from timing import ENVIRONMENT, first_screen, in_turn, measure
+from timing import ENVIRONMENT, first_screen, in_slices, in_turn, measure
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 INPUTS = ROOT / "build" / "bench"
@@ -153,15 +153,11 @@ def terminal() -> None:
                 f"{seconds:.2f} s", "", "1 s")
 
 
-def overhead(work: str, options: list[str], command: list[str], goal: str, runs: int = 9) -> None:
-    bare, traced = in_turn(runs, command,
-                           [PERCH, "c2c", "--source=timer", *options, "--", *command])
-    row(f"{work}, against the bare run", f"{bare.wall:.2f} s", f"{traced.wall:.2f} s",
-        f"{traced.wall / bare.wall - 1:+.1%}", goal)
-
-
 def timer() -> None:
-    overhead("`c2c -- compute`, two busy threads", [], [program("bench/compute.c")], "+5%")
+    command = [program("bench/compute.c")]
+    bare, traced = in_turn(9, command, [PERCH, "c2c", "--source=timer", "--", *command])
+    row("`c2c -- compute`, two busy threads, against the bare run", f"{bare.wall:.2f} s",
+        f"{traced.wall:.2f} s", f"{traced.wall / bare.wall - 1:+.1%}", "+5%")
 
 
 def large_binary() -> None:
@@ -180,19 +176,30 @@ def large_binary() -> None:
         f"{traced.memory - bare.memory:+.0f} MB", "+100 MB")
 
 
+def compare_in_slices(work: str, bare: list[str], other: list[str], goal: str) -> None:
+    pairs = sorted((in_slices(bare, other) for _ in range(7)), key=lambda pair: pair[1] / pair[0])
+    least, middle, most = (f"{b / a - 1:+.0%}" for a, b in pairs[::3])
+    row(f"{work}, against the bare run", *(f"{seconds:.2f} s" for seconds in pairs[3]),
+        f"{middle} ({least} to {most})", goal)
+
+
 def heap() -> None:
+    def overhead(work: str, command: list[str], goal: str) -> None:
+        compare_in_slices(f"`c2c --heap -- {work}`", command,
+                          [PERCH, "c2c", "--source=timer", "--heap", "--", *command], goal)
+
     allocations = program("bench/allocations.cpp")
+    control = [allocations, "strings"]
+    compare_in_slices("`allocations strings` without perch", control, control, "")
     for part in ("strings", "trees"):
-        overhead(f"`c2c --heap -- allocations {part}`", ["--heap"], [allocations, part], "+25%")
+        overhead(f"allocations {part}", [allocations, part], "+25%")
     python = ["env", "PYTHONMALLOC=malloc", sys.executable, str(ROOT / "bench/documents.py")]
-    overhead("`c2c --heap -- python3 documents.py`", ["--heap"], python, "+25%")
-    maps = program("tests/workloads/neg_private_maps.cpp")
-    overhead("`c2c --heap -- neg_private_maps`", ["--heap"], [maps, "20000"], "+25%")
+    overhead("python3 documents.py", python, "+25%")
+    overhead("neg_private_maps", [program("tests/workloads/neg_private_maps.cpp"), "20000"], "+25%")
     patterns = program("bench/heap_patterns.cpp")
     for pattern in ("small", "huge", "deep", "sites", "threads", "handover", "resize", "growth",
                     "forks"):
-        overhead(f"`c2c --heap -- heap_patterns {pattern}`", ["--heap"], [patterns, pattern],
-                 "+100%", runs=3)
+        overhead(f"heap_patterns {pattern}", [patterns, pattern], "+100%")
 
 
 def layout() -> None:

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    NS_PER_BLOCK = 250,    /* of CPU time that earns one. Noting it takes 5 to 20 ns. */
+    NS_PER_BLOCK = 1000,   /* of CPU time that earns one. Noting its life takes 5 to 50 ns. */
     OVERLOAD_DISCOUNT = 8, /* time in an overload earns so many times less */
     MOST_SAVED = 1 << 23,  /* blocks, which is also what a process starts with */
     BATCH = 1 << 12,       /* of those first blocks, that a thread takes at once */

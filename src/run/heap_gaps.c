@@ -29,7 +29,7 @@ static const struct cause reported[GAP_KINDS] = {
     [GAP_NOT_INHERITED] = {true, "its parent forks too often to hand each child a copy of what is "
                                  "known about the blocks that it inherits"},
     [GAP_OVERLOAD] = {true,
-                      "it allocates millions of short-lived blocks a second, so most of those "
+                      "it allocates over a million short-lived blocks a second, so most of those "
                       "were skipped, and count toward no site"},
 };
 
