@@ -13,7 +13,7 @@
  * with time. Otherwise it starts with none, or a large program that forks all the time would do
  * little but copy. A byte takes a nanosecond or two.
  */
-enum { FIRST_COPY_BYTES = 32 << 20, NS_PER_COPY_BYTE = 16 };
+enum { FIRST_COPY_BYTES = 32 << 20, NS_PER_COPY_BYTE = 64 };
 
 struct tracker tracker;
 
