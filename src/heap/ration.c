@@ -8,9 +8,10 @@
 enum {
     NS_PER_BLOCK = 1000,   /* of CPU time that earns one. Noting its life takes 5 to 50 ns. */
     OVERLOAD_DISCOUNT = 8, /* time in an overload earns so many times less */
-    MOST_SAVED = 1 << 23,  /* blocks, which is also what a process starts with */
+    MOST_SAVED = 1 << 21,  /* blocks, which is also what a process starts with */
     BATCH = 1 << 12,       /* of those first blocks, that a thread takes at once */
-    LEAST_RENEWAL = 509,   /* a prime, so that each call in a loop has its turn to be judged */
+    LEAST_RENEWAL = 512,   /* blocks that a thread must have earned */
+    JUDGED_ONE_IN = 61,    /* a prime, so that each call in a loop has its turn */
     OVERLOAD_TICKS = 128,  /* after which every call is noted again */
     YOUNG_NS = 100000000,  /* perch looks a sample up about this much later */
 };
@@ -47,7 +48,7 @@ static uint64_t income_of(struct ration_account *account)
 bool ration_renew(const uintptr_t *stack, uint16_t tick)
 {
     struct ration_account *account = ration_account_of(stack);
-    account->blocks = LEAST_RENEWAL;
+    account->blocks = JUDGED_ONE_IN - 1;
     if (ration_is_overloaded(tick)) {
         account->saw_overload = true;
         return false;

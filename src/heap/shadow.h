@@ -132,26 +132,32 @@ HOT union shadow_entry *shadow_end_small(struct chunk *chunk, const void *block)
     return &chunk->small[index];
 }
 
+/* Returns NULL where no small block has been noted, as in the memory of skipped ones. */
+HOT struct chunk *shadow_small_chunk(struct table *chunks, const void *block)
+{
+    return (struct chunk *)table_get(chunks, shadow_small_key(block));
+}
+
 /* Tells quickly of most skipped blocks that they have no entry. */
 HOT bool shadow_lacks(struct table *chunks, const void *block)
 {
-    struct chunk *chunk;
-    return shadow_find_chunk(chunks, shadow_small_key(block), &chunk) &&
-           !chunk->is_live[chunk_index((uintptr_t)block, 0)] && !*shadow_large_count(block);
+    const struct chunk *chunk = shadow_small_chunk(chunks, block);
+    return !(chunk && chunk->is_live[chunk_index((uintptr_t)block, 0)]) &&
+           !*shadow_large_count(block);
 }
 
 /* Does all that most blocks need, and returns false for any other. */
 HOT bool shadow_note_death_quickly(struct table *chunks, const void *block)
 {
-    struct chunk *chunk;
-    return shadow_find_chunk(chunks, shadow_small_key(block), &chunk) &&
-           (shadow_end_small(chunk, block) || !UNLIKELY(*shadow_large_count(block)));
+    struct chunk *chunk = shadow_small_chunk(chunks, block);
+    return (!UNLIKELY(!chunk) && shadow_end_small(chunk, block)) ||
+           !UNLIKELY(*shadow_large_count(block));
 }
 
 /* Returns the entry that it has ended, or NULL. Accepts NULL. */
 HOT union shadow_entry *shadow_note_death(const void *block)
 {
-    struct chunk *chunk = (struct chunk *)table_get(tracker.chunks, shadow_small_key(block));
+    struct chunk *chunk = shadow_small_chunk(tracker.chunks, block);
     union shadow_entry *entry = chunk ? shadow_end_small(chunk, block) : NULL;
     return entry || !block || !*shadow_large_count(block) ? entry : shadow_end_large(block);
 }
