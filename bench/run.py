@@ -136,8 +136,7 @@ def unwinding() -> None:
         shutil.rmtree(cache, ignore_errors=True)
         measure(["perf", "--buildid-dir", str(cache), "record", "-e", "cpu-clock", "-F", "10000",
                  "--call-graph", "dwarf", "-o", str(data), *work])
-        for command in (["script", "-F", "ip", "--no-inline"], ["script"],
-                        ["script", "--no-inline"], ["report", "--stdio"]):
+        for command in (["script", "-F", "ip", "--no-inline"], ["script"], ["report", "--stdio"]):
             perf, perch = in_turn(7, *([tool, *command, "-i", str(data)] for tool in TOOLS))
             row(f"`{' '.join(command)}`, `--call-graph dwarf` of {name}", f"{perf.wall:.2f} s",
                 f"{perch.wall:.3f} s", f"{perf.wall / perch.wall:.1f} times faster", "10")
@@ -179,7 +178,7 @@ def large_binary() -> None:
 def compare_in_slices(work: str, bare: list[str], other: list[str], goal: str) -> None:
     pairs = sorted((in_slices(bare, other) for _ in range(7)), key=lambda pair: pair[1] / pair[0])
     least, middle, most = (f"{b / a - 1:+.0%}" for a, b in pairs[::3])
-    row(f"{work}, against the bare run", *(f"{seconds:.2f} s" for seconds in pairs[3]),
+    row(f"{work}, against the bare run", f"{pairs[3][0]:.2f} s", f"{pairs[3][1]:.2f} s",
         f"{middle} ({least} to {most})", goal)
 
 

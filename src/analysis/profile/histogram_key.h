@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/names/typed_place.h"
-#include "analysis/profile/histogram.h"
+#include "analysis/profile/histogram_rows.h"
 
 typedef uint32_t label_numberer(struct label_sets *label_sets, const struct label_input *input);
 

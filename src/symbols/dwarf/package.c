@@ -1,8 +1,6 @@
 /* Section 7.3.5 of DWARF 5 has the format. GNU's version 2 differs only in its section numbers. */
 #include "symbols/dwarf/package.h"
 
-#include "symbols/elf/inflate.h"
-
 #include <sys/mman.h>
 
 enum { STRING_OFFSETS = 6, SECTION_NUMBERS = 9 };
@@ -207,7 +205,7 @@ static void open_package(struct binary *binary)
     binary->package = open_beside(binary, binary->file) ?: open_beside(binary, binary->dwarf_file);
     if (!binary->package)
         return;
-    inflate_sections(binary->package);
+    inflation_finish(elf_file_inflation(binary->package));
     struct unit_index types;
     if (read_index(binary->package, ".debug_tu_index", &types) && types.units)
         notes_add(binary->all->options.notes,

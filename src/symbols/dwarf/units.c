@@ -2,7 +2,6 @@
 
 #include "symbols/dwarf/package.h"
 #include "symbols/elf/debuginfod.h"
-#include "symbols/elf/inflate.h"
 #include "symbols/elf/locate.h"
 
 #include <elfutils/libdwelf.h>
@@ -11,7 +10,7 @@ static Dwarf *begin_dwarf(struct elf_file *file)
 {
     if (!file)
         return NULL;
-    inflate_sections(file);
+    inflation_finish(elf_file_inflation(file));
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
@@ -65,7 +64,7 @@ bool binary_has_debug_frame(struct binary *binary)
 
 bool dwarf_read_ahead(struct binary *binary)
 {
-    return dwarf_file_of(binary) && inflate_ahead(binary->dwarf_file);
+    return dwarf_file_of(binary) && inflation_is_running(elf_file_inflation(binary->dwarf_file));
 }
 
 static void open_dwarf(struct binary *binary)

@@ -1,6 +1,5 @@
 #include "symbols/elf/elf_file.h"
 
-#include "symbols/elf/inflate.h"
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <link.h>
@@ -110,6 +109,12 @@ struct elf_file *elf_file_of_debugdata(const struct elf_file *file)
         return NULL;
     }
     return elf_file_from(elf_memory((char *)bytes, size), bytes, NULL, 0);
+}
+
+struct inflation *elf_file_inflation(struct elf_file *file)
+{
+    file->inflation = file->inflation ?: inflation_start(file->elf);
+    return file->inflation;
 }
 
 void elf_file_close(struct elf_file *file)

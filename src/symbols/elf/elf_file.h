@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "symbols/elf/build_id.h"
+#include "symbols/elf/inflate.h"
 
 #include <gelf.h>
 #include <sys/stat.h>
@@ -18,7 +19,7 @@ struct elf_file {
     VECTOR(GElf_Phdr) segments;  /* the loaded ones */
     GElf_Phdr thread_locals;     /* zeroed if there are none */
     Elf *sectionless;            /* see elf_file_for_unwinding() */
-    struct inflation *inflation; /* NULL until inflate.h needs one */
+    struct inflation *inflation; /* see elf_file_inflation() */
     VECTOR(void *) buffers;      /* owned memory that `elf` points into */
 };
 
@@ -44,6 +45,9 @@ void elf_file_close(struct elf_file *file);
 
 /* The first section with this name and with content in the file, or NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
+/* Starts to inflate its compressed sections, once. Finish that before libdw sees the file. */
+NEVER_NULL struct inflation *elf_file_inflation(struct elf_file *file);
 
 /* What to give dwarf_getcfi_elf(), so that it finds the index of the unwinding rules. */
 Elf *elf_file_for_unwinding(const struct elf_file *file);

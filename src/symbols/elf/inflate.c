@@ -1,6 +1,7 @@
 #include "symbols/elf/inflate.h"
 
 #include "base/task.h"
+#include "base/vector.h"
 
 #include <libdeflate.h>
 #include <stdatomic.h>
@@ -68,24 +69,27 @@ static void show_inflated(struct packed_section *section)
     }
 }
 
-bool inflate_ahead(struct elf_file *file)
+struct inflation *inflation_start(Elf *elf)
 {
-    if (!file->inflation) {
-        file->inflation = must_alloc(1, sizeof(*file->inflation));
-        for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-            add_section(file->inflation, file->elf, section);
-        if (file->inflation->sections.count)
-            task_start(&file->inflation->helper, inflate_remaining, file->inflation);
-    }
-    return file->inflation->helper.is_running;
+    struct inflation *inflation = must_alloc(1, sizeof(*inflation));
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        add_section(inflation, elf, section);
+    if (inflation->sections.count)
+        task_start(&inflation->helper, inflate_remaining, inflation);
+    return inflation;
 }
 
-void inflate_sections(struct elf_file *file)
+bool inflation_is_running(const struct inflation *inflation)
 {
-    if (inflate_ahead(file))
-        inflate_remaining(file->inflation);
-    task_await(&file->inflation->helper);
-    vector_each (&file->inflation->sections, section)
+    return inflation->helper.is_running;
+}
+
+void inflation_finish(struct inflation *inflation)
+{
+    if (inflation_is_running(inflation))
+        inflate_remaining(inflation);
+    task_await(&inflation->helper);
+    vector_each (&inflation->sections, section)
         if (section->bytes)
             show_inflated(section);
 }

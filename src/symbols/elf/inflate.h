@@ -10,13 +10,17 @@
  */
 #pragma once
 
-#include "symbols/elf/elf_file.h"
+#include "base/alloc.h"
 
-/* Makes each section that zlib compressed a plain one. Any other is left for libdw. */
-void inflate_sections(struct elf_file *file);
+#include <gelf.h>
 
-/* Starts that on another thread, once. True while that thread works. */
-bool inflate_ahead(struct elf_file *file);
+/* Starts on another thread, with each section that zlib compressed. Any other is left for libdw. */
+NEVER_NULL struct inflation *inflation_start(Elf *elf);
 
-/* Accepts NULL. */
+bool inflation_is_running(const struct inflation *inflation);
+
+/* Helps that thread, and then makes the sections plain ones. */
+void inflation_finish(struct inflation *inflation);
+
+/* It owns the inflated bytes. Accepts NULL. */
 void inflation_destroy(struct inflation *inflation);
