@@ -125,7 +125,10 @@ def test_the_insides_of_gos_containers_are_not_padded(perch, unless_busy, owner,
 def test_no_fix_changes_a_standard_library(perch, build, unless_busy, source, arguments, advice):
     program = build(f"programs/{source}")
     with unless_busy():
-        assert advice in worst_line(perch, "--duration", SECONDS, program, *arguments)["fix"]
+        # A channel's sharing is spread over its slots, and takes more samples to judge.
+        lines = findings(perch, "--duration", 4 * SECONDS, program, *arguments)["lines"]
+        fixes = [line["fix"] for line in lines if line["verdict"] != "unknown"]
+        assert fixes and advice in fixes[0]
 
 
 def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy):

@@ -1,6 +1,7 @@
 #include "report/histogram/view.h"
 
 #include "analysis/profile/histogram_chains.h"
+
 enum { PREFETCH_DISTANCE = 16 };
 
 void histogram_view_deinit(struct histogram_view *view)
