@@ -126,9 +126,7 @@ def test_no_fix_changes_a_standard_library(perch, build, unless_busy, source, ar
     program = build(f"programs/{source}")
     with unless_busy():
         # A channel's sharing is spread over its slots, and takes more samples to judge.
-        lines = findings(perch, "--duration", 4 * SECONDS, program, *arguments)["lines"]
-        fixes = [line["fix"] for line in lines if line["verdict"] != "unknown"]
-        assert fixes and advice in fixes[0]
+        assert advice in worst_line(perch, "--duration", 4 * SECONDS, program, *arguments)["fix"]
 
 
 def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy):

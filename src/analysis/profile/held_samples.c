@@ -58,10 +58,7 @@ static struct held_sample *copy_of(struct arena *arena, const struct chained_sam
 
 static uint64_t hash_of(const frame_number_vector *addresses)
 {
-    uint64_t hash = 0;
-    vector_each (addresses, address)
-        hash = (hash + *address + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash;
+    return hash_bytes(addresses->items, addresses->count * sizeof(*addresses->items));
 }
 
 static bool are_equal(const frame_number_vector *a, const frame_number_vector *b)

@@ -13,16 +13,9 @@ void sharing_engine_init(struct sharing_engine *engine, const struct replay *rep
     access_log_init(&engine->log, replay_source(replay), line_size);
 }
 
-static void await_traffic(struct sharing_engine *engine)
-{
-    if (engine->has_thread)
-        pthread_join(engine->thread, NULL);
-    engine->has_thread = false;
-}
-
 void sharing_engine_deinit(struct sharing_engine *engine)
 {
-    await_traffic(engine);
+    task_await(&engine->finding_traffic);
     traffic_deinit(&engine->traffic);
     access_log_deinit(&engine->log);
     parallelism_deinit(&engine->parallelism);
@@ -53,18 +46,17 @@ void sharing_engine_add(struct sharing_engine *engine, const struct replay_step 
 }
 
 /* These stages name nothing, so they can run beside a thread that does. */
-static void *find_traffic(void *data)
+static void find_traffic(void *data)
 {
     struct sharing_engine *engine = data;
     access_log_close(&engine->log);
     traffic_init(&engine->traffic, &engine->log);
     stalls_mark(&engine->traffic, &engine->watches);
-    return NULL;
 }
 
 void sharing_engine_work_ahead(struct sharing_engine *engine)
 {
-    engine->has_thread = !pthread_create(&engine->thread, NULL, find_traffic, engine);
+    task_start(&engine->finding_traffic, find_traffic, engine);
 }
 
 static void cut_into_slices(const struct access_log *log, struct contention *contention)
@@ -85,9 +77,9 @@ static int worst_first(const void *left, const void *right)
 void sharing_engine_conclude(struct sharing_engine *engine, const struct replay *replay,
                              struct contention *contention)
 {
-    if (!engine->has_thread)
+    if (!engine->finding_traffic.work)
         find_traffic(engine);
-    await_traffic(engine);
+    task_await(&engine->finding_traffic);
 
     const struct access_log *log = &engine->log;
     *contention = (struct contention){

@@ -14,10 +14,9 @@
 
 #include "analysis/sharing/contention.h"
 #include "analysis/sharing/traffic.h"
+#include "base/task.h"
 #include "replay/coverage.h"
 #include "replay/watches.h"
-
-#include <pthread.h>
 
 /* A zeroed one is empty. It must not be moved once it is initialized. */
 struct sharing_engine {
@@ -29,8 +28,7 @@ struct sharing_engine {
     struct undecoded undecoded;
 
     struct traffic traffic;
-    bool has_thread; /* which is filling `traffic` */
-    pthread_t thread;
+    struct task finding_traffic;
 };
 
 void sharing_engine_init(struct sharing_engine *engine, const struct replay *replay,
