@@ -40,6 +40,7 @@ if(PERCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(core PUBLIC ${sanitizers})
   target_link_options(core PUBLIC ${sanitizers})
+  target_compile_definitions(core PUBLIC PERCH_SANITIZE)
 endif()
 
 # Each src/cli/cmd_NAME.c is a command.

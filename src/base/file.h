@@ -17,8 +17,8 @@ MUST_CHECK struct error *temporary_file_open(FILE **file);
 NEVER_NULL char *temporary_file_name(void);
 
 /* Where the first line of a text file starts. */
-static inline size_t byte_order_mark_size(const struct buffer *content)
+static inline size_t byte_order_mark_size(const char *text, size_t size)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    return starts_with(buffer_text(content), mark) ? strlen(mark) : 0;
+    return size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }

@@ -72,7 +72,7 @@ static struct error *run(void *data, struct invocation *invocation)
     TRY(check_tables(&settings->tables));
     if (findings->tui)
         TRY(tui_check(findings_take_stdout(findings)));
-    AUTO_REPLAY struct replay *replay = NULL;
+    AUTO_LAST_REPLAY struct replay *replay = NULL;
     TRY(replay_open_for(&settings->input, &settings->symbols, invocation, &replay));
     TRY(replay_require_accesses(replay));
     bool has_tables = replay_source(replay)->sees_caches;

@@ -35,7 +35,7 @@ static struct error *run(void *data, struct invocation *invocation)
     if (settings->variables.tui)
         TRY(tui_check(settings->dump || settings->tables.style.separator ||
                       variables_take_stdout(&settings->variables)));
-    AUTO_REPLAY struct replay *replay = NULL;
+    AUTO_LAST_REPLAY struct replay *replay = NULL;
     TRY(replay_open_for(&settings->input, &settings->symbols, invocation, &replay));
     if (lists_variables)
         return variables_dispatch(&settings->variables, replay, invocation);

@@ -49,7 +49,7 @@ static struct error *run(void *data, struct invocation *invocation)
                       settings->tables.style.separator));
     if (settings->header_only || settings->stats)
         return describe(settings, invocation);
-    AUTO_REPLAY struct replay *replay = NULL;
+    AUTO_LAST_REPLAY struct replay *replay = NULL;
     TRY(replay_open_for(&settings->input, &settings->symbols, invocation, &replay));
     TRY(print_header(settings, replay_reader(replay)));
     return histogram_dispatch(&settings->tables, settings->tui, replay, invocation);

@@ -86,7 +86,7 @@ static struct error *run(void *given, struct invocation *invocation)
     /* A meter would be written over the lines. */
     if (isatty(out.fd))
         invocation->progress = NULL;
-    AUTO_REPLAY struct replay *replay = NULL;
+    AUTO_LAST_REPLAY struct replay *replay = NULL;
     TRY(replay_open_for(&settings->input, &settings->symbols, invocation, &replay));
     const struct recording_header *header = replay_header(replay);
     if (settings->header || settings->header_only || settings->long_header)

@@ -58,8 +58,10 @@ static bool find_variable(const struct address_space *space, struct binary_addre
     if (!binary)
         return false;
     bool is_local = object->kind == DATA_THREAD_LOCAL;
-    struct symbol symbol = symbol_in(
-        binary, is_local ? &binary->thread_local_symbols : &binary->symbols, place.address);
+    struct symbol symbol = symbol_in(binary,
+                                     is_local ? &binary->thread_local_symbols
+                                              : binary_symbols_near(binary, place.address),
+                                     place.address);
     struct binary_address start = {binary, place.address - symbol.offset};
     struct variable_entry variable;
     if (variable_at(start, is_local, &variable)) {

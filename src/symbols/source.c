@@ -17,6 +17,7 @@ struct library_entry {
 struct function_scope {
     const void *key; /* its entry in the DWARF */
     const char *name;
+    bool has_call;
     struct source_line call;
 };
 
@@ -44,13 +45,16 @@ static const char *function_name(struct binaries *binaries, Dwarf_Die *function)
     return name ? intern(&binaries->strings, name) : NULL;
 }
 
-static const struct function_scope *describe_scope(struct binaries *all, Dwarf_Die *die)
+static const struct function_scope *describe_scope(struct binaries *all, Dwarf_Die *die,
+                                                   bool with_lines)
 {
     size_t known = all->function_scopes.count;
     struct function_scope *scope =
         map_insert(&all->function_scopes, struct function_scope, &die->addr);
-    if (all->function_scopes.count > known) {
+    if (all->function_scopes.count > known)
         scope->name = function_name(all, die);
+    if (with_lines && !scope->has_call) {
+        scope->has_call = true;
         scope->call = source_line_of(all, die_file(all, die, DW_AT_call_file),
                                      die_number(die, DW_AT_call_line, 0));
     }
@@ -91,11 +95,17 @@ struct source_line source_line_at(const struct mapping *mapping, uint64_t addres
         return methods.count ? line_of_method(place.binary->all, methods.items)
                              : line_in_jitdump(mapping, place);
     }
-    struct unit *unit = unit_at(place);
+    struct unit *unit = unit_at(place, DWARF_WHOLE);
     return unit ? innermost_line(place, &unit->die) : (struct source_line){0};
 }
 
-void source_frames_at(const struct mapping *mapping, uint64_t address, source_line_vector *frames)
+static enum dwarf_extent extent_for(bool with_lines)
+{
+    return with_lines ? DWARF_WHOLE : DWARF_FOR_NAMES;
+}
+
+void source_list_frames(const struct mapping *mapping, uint64_t address, bool with_lines,
+                        source_line_vector *frames)
 {
     struct binary_address place = binary_address_of(mapping, address);
     const struct runtime_frames methods = runtime_frames_at(mapping, address);
@@ -107,17 +117,18 @@ void source_frames_at(const struct mapping *mapping, uint64_t address, source_li
     struct scopes scopes;
     if (is_generated(place)) {
         line = line_in_jitdump(mapping, place);
-    } else if (scopes_at(place, &scopes)) {
+    } else if (scopes_at(place, extent_for(with_lines), &scopes)) {
         struct binaries *all = place.binary->all;
-        line = innermost_line(place, &scopes.unit);
+        if (with_lines)
+            line = innermost_line(place, &scopes.unit);
         for (size_t depth = scopes.count; depth-- > 0;) {
             Dwarf_Die *scope = &scopes.entries[depth];
             if (dwarf_tag(scope) == DW_TAG_lexical_block)
                 continue;
-            const struct function_scope *function = describe_scope(all, scope);
+            const struct function_scope *function = describe_scope(all, scope, with_lines);
             line.function = function->name;
             /* Code that was merged from two lines has line 0, in whatever file came before. */
-            if (line.path && !line.text)
+            if (with_lines && line.path && !line.text)
                 line.path = die_file(all, scope, DW_AT_decl_file) ?: line.path;
             if (depth == 0)
                 break;
@@ -189,8 +200,8 @@ bool source_is_library(const struct mapping *mapping, uint64_t address)
     return entry->is_library;
 }
 
-bool source_is_on_its_way(const struct mapping *mapping)
+bool source_is_on_its_way(const struct mapping *mapping, bool with_lines)
 {
     return mapping && mapping->binary && mapping->binary->kind == BINARY_FILE &&
-           dwarf_read_ahead(mapping->binary);
+           dwarf_read_ahead(mapping->binary, extent_for(with_lines));
 }

@@ -25,8 +25,16 @@ typedef VECTOR(struct source_line) source_line_vector;
 /*
  * Appends a line for each function that is inlined at the instruction, innermost first, and last
  * one for the function that holds them all. That one comes even if nothing is known of it.
+ * Without `with_lines`, which is quicker, only their functions can be relied on.
  */
-void source_frames_at(const struct mapping *mapping, uint64_t address, source_line_vector *frames);
+void source_list_frames(const struct mapping *mapping, uint64_t address, bool with_lines,
+                        source_line_vector *frames);
+
+static inline void source_frames_at(const struct mapping *mapping, uint64_t address,
+                                    source_line_vector *frames)
+{
+    source_list_frames(mapping, address, true, frames);
+}
 
 /* Whether one of those is in the user's code. One with no name is not known to be. */
 bool source_frame_is_users(const struct mapping *mapping, const struct source_line *frame);
@@ -35,4 +43,4 @@ bool source_frame_is_users(const struct mapping *mapping, const struct source_li
 bool source_is_library(const struct mapping *mapping, uint64_t address);
 
 /* Starts to inflate the file's DWARF on another thread, and is true until that is done. */
-bool source_is_on_its_way(const struct mapping *mapping);
+bool source_is_on_its_way(const struct mapping *mapping, bool with_lines);

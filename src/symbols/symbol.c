@@ -9,7 +9,8 @@ struct symbol symbol_at(const struct mapping *mapping, uint64_t address)
     struct binary_address place = binary_address_of(mapping, address);
     if (!place.binary)
         return (struct symbol){0};
-    struct symbol symbol = symbol_in(place.binary, &place.binary->symbols, place.address);
+    struct symbol symbol =
+        symbol_in(place.binary, binary_symbols_near(place.binary, place.address), place.address);
     if (!symbol.name && mapping->function)
         return (struct symbol){.name = mapping->function,
                                .offset = address - mapping->start,

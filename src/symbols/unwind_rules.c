@@ -19,7 +19,8 @@ static Dwarf_Frame *read_frame(struct binary_address place, bool *is_from_eh_fra
         binary->frame_information = dwarf_getcfi_elf(elf_file_for_unwinding(binary->file));
     Dwarf_Frame *frame = NULL;
     *is_from_eh_frame = dwarf_cfi_addrframe(binary->frame_information, place.address, &frame) == 0;
-    if (!frame && (binary->dwarf || binary_has_debug_frame(binary)) && binary_read_units(binary))
+    if (!frame && (binary->dwarf || binary_has_debug_frame(binary)) &&
+        binary_read_units(binary, DWARF_FOR_NAMES))
         dwarf_cfi_addrframe(dwarf_getcfi(binary->dwarf), place.address, &frame);
     return frame;
 }

@@ -68,7 +68,7 @@ static struct frame_name *name_of(struct call_chains *chains, uint32_t frame)
 const frame_number_vector *call_chains_read(struct call_chains *chains, const struct access *access)
 {
     chain_frames_read(&chains->frames, access, chains->options.inlining,
-                      chains->options.most_frames);
+                      !chains->frames.merges_inlined, chains->options.most_frames);
     return &chains->frames.chain;
 }
 

@@ -3,7 +3,7 @@
 #include "replay/sample_stacks.h"
 #include "symbols/symbol.h"
 
-enum { IN_KERNEL = 1, IS_RETURN_ADDRESS = 2, WITH_INLINED = 4 };
+enum { IN_KERNEL = 1, IS_RETURN_ADDRESS = 2, WITH_INLINED = 4, WITH_LINES = 8 };
 
 /* Where `of_addresses` has the frames for one address. `end` is 0 until they are needed. */
 struct address_frames {
@@ -35,10 +35,11 @@ void chain_frames_deinit(struct chain_frames *reader)
 }
 
 /* Both vectors start empty. The frames point into `lines`. */
-static void list_with_inlined(struct frame frame, source_line_vector *lines, frame_vector *frames)
+static void list_with_inlined(struct frame frame, bool with_lines, source_line_vector *lines,
+                              frame_vector *frames)
 {
     uint64_t address = frame.ip - frame.is_return_address;
-    source_frames_at(frame.code, address, lines);
+    source_list_frames(frame.code, address, with_lines, lines);
     /* As in perf, DWARF names a C function, and the symbol one whose name is mangled. */
     const char *symbol = symbol_at(frame.code, address).name;
     if (symbol && strstr(symbol, "::"))
@@ -77,7 +78,7 @@ static void number_frames(struct chain_frames *reader, struct address_frames *ad
     AUTO_VECTOR source_line_vector lines = {0};
     AUTO_VECTOR frame_vector frames = {0};
     if (address->key.flags & WITH_INLINED)
-        list_with_inlined(frame, &lines, &frames);
+        list_with_inlined(frame, address->key.flags & WITH_LINES, &lines, &frames);
     else
         vector_push(&frames, frame);
     address->first = (uint32_t)reader->of_addresses.count;
@@ -98,7 +99,7 @@ static void look_up(struct chain_frames *reader, struct address_space *space,
 }
 
 void chain_frames_read(struct chain_frames *reader, const struct access *access,
-                       enum inlining inlining, uint64_t most_frames)
+                       enum inlining inlining, bool with_lines, uint64_t most_frames)
 {
     const struct words words = access->stack;
     bool is_unwound = stack_was_unwound(access);
@@ -115,7 +116,7 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
         }
         /* perf's unwinders give an address within the call, and the kernel the one after it. */
         bool steps_back = returns && is_unwound && !in_kernel;
-        unsigned flags = in_kernel ? IN_KERNEL : expands * WITH_INLINED;
+        unsigned flags = in_kernel ? IN_KERNEL : expands * (WITH_INLINED | with_lines * WITH_LINES);
         flags |= (returns && !steps_back) * IS_RETURN_ADDRESS;
         ip -= steps_back;
         struct recent_address *address = &reader->recent[ip % RECENT_ADDRESSES];
@@ -133,7 +134,7 @@ bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t a
 {
     const struct address_key *key =
         &((struct address_frames *)reader->addresses.entries)[address].key;
-    return key->flags & WITH_INLINED ? source_is_on_its_way(key->code)
+    return key->flags & WITH_INLINED ? source_is_on_its_way(key->code, key->flags & WITH_LINES)
                                      : symbols_are_on_their_way(key->code);
 }
 

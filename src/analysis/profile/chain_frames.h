@@ -47,9 +47,12 @@ struct chain_frames {
 
 void chain_frames_deinit(struct chain_frames *reader);
 
-/* Fills `chain`. It needs no symbols. Inlined functions do not count toward `most_frames`. */
+/*
+ * Fills `chain`. It needs no symbols. Inlined functions do not count toward `most_frames`. Without
+ * `with_lines`, a frame's `line` will have only its function.
+ */
 void chain_frames_read(struct chain_frames *reader, const struct access *access,
-                       enum inlining inlining, uint64_t most_frames);
+                       enum inlining inlining, bool with_lines, uint64_t most_frames);
 
 /* Whether the names for an address are still being read on another thread. It starts that. */
 bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t address);

@@ -44,6 +44,8 @@ struct script_printer {
     uint64_t origin; /* what times count from */
     struct chain_frames chain;
     VECTOR(struct script_gap) gaps;
+    VECTOR(struct frame_form) awaited;     /* the frames whose names may still be on their way */
+    VECTOR(bool) is_awaited;               /* by the frame's number */
     VECTOR(struct frame_text) frame_texts; /* by the frame's number */
     struct buffer texts;
 };
@@ -55,10 +57,10 @@ void script_write_sample(struct script_printer *printer, const struct replay_ste
                          uint32_t fields);
 
 /*
- * While the kernel's symbols are being read, chains are written with gaps for their frames. The
+ * While other threads read names, chains are written with gaps for their frames. The
  * output must not be sent while this is true.
  */
-bool script_holds_back(const struct script_printer *printer);
+bool script_holds_back(struct script_printer *printer);
 
 /* Fills the gaps, and sends on what has piled up. The sink has the printer's output. */
 MUST_CHECK struct error *script_drain(struct script_printer *printer, struct sink *sink);

@@ -26,7 +26,7 @@ static void set_variable(struct flow_target *target, struct binary *binary, Dwar
 struct flow_target flow_target_at(struct binary_address instruction)
 {
     struct scopes scopes;
-    const struct flow_access *flow = scopes_at(instruction, &scopes) && scopes.count
+    const struct flow_access *flow = scopes_at(instruction, DWARF_WHOLE, &scopes) && scopes.count
                                          ? flow_access_at(instruction, scopes.entries)
                                          : NULL;
     if (!flow)

@@ -205,7 +205,7 @@ static void open_package(struct binary *binary)
     binary->package = open_beside(binary, binary->file) ?: open_beside(binary, binary->dwarf_file);
     if (!binary->package)
         return;
-    inflation_finish(elf_file_inflation(binary->package));
+    inflation_finish(elf_file_inflation(binary->package), DWARF_WHOLE);
     struct unit_index types;
     if (read_index(binary->package, ".debug_tu_index", &types) && types.units)
         notes_add(binary->all->options.notes,

@@ -274,7 +274,8 @@ static struct access_site *site_of(const struct register_access *access)
     const struct site_key key = {access->instruction, access->base};
     struct access_site *site = map_insert(sites, struct access_site, &key);
     struct scopes scopes;
-    if (sites->count == known || !scopes_at(access->instruction, &scopes) || !scopes.count)
+    if (sites->count == known || !scopes_at(access->instruction, DWARF_WHOLE, &scopes) ||
+        !scopes.count)
         return site;
     site->pointees = find_pointees(access, &scopes);
     if (!binary->is_library) {

@@ -289,8 +289,8 @@ static struct flow_value result_of_call(const struct function_flow *flow,
     struct binary_address caller = {flow->binary, flow->start};
     struct binary_address callee = {flow->binary, flow->start + (uint64_t)call->destination};
     struct scopes scopes;
-    if (call->flow != FLOW_CALLS || unit_at(callee) != unit_at(caller) ||
-        !scopes_at(callee, &scopes) || !scopes.count)
+    if (call->flow != FLOW_CALLS || unit_at(callee, DWARF_WHOLE) != unit_at(caller, DWARF_WHOLE) ||
+        !scopes_at(callee, DWARF_WHOLE, &scopes) || !scopes.count)
         return FLOW_UNKNOWN;
     return flow_pointer(referent_of_result(flow->binary, &scopes.entries[0]), 0);
 }

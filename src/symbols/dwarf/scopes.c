@@ -9,14 +9,17 @@ static void add_function(struct binary *binary, struct unit *unit, Dwarf_Die *di
         add_code_ranges(&unit->functions, die, arena_copy(&binary->all->arena, die, sizeof(*die)));
 }
 
+/* Few functions are described inside a class or another function, and those hold most entries. */
 static const struct range *function_at(struct binary_address place, struct unit *unit)
 {
-    if (!unit->has_functions) {
-        unit->has_functions = true;
-        unit_walk(place.binary, unit, DW_TAG_subprogram, add_function);
+    const struct range *function;
+    while (!(function = range_table_find(&unit->functions, place.address)) &&
+           unit->function_depth < WALK_ALL) {
+        unit->functions.count = 0;
+        unit_walk(place.binary, unit, ++unit->function_depth, DW_TAG_subprogram, add_function);
         range_table_sort(&unit->functions);
     }
-    return range_table_find(&unit->functions, place.address);
+    return function;
 }
 
 static bool enter_inner_scope(struct scopes *scopes, uint64_t address)
@@ -32,9 +35,9 @@ static bool enter_inner_scope(struct scopes *scopes, uint64_t address)
     return false;
 }
 
-bool scopes_at(struct binary_address place, struct scopes *scopes)
+bool scopes_at(struct binary_address place, enum dwarf_extent extent, struct scopes *scopes)
 {
-    struct unit *unit = unit_at(place);
+    struct unit *unit = unit_at(place, extent);
     if (!unit)
         return false;
     scopes->unit = unit->die;

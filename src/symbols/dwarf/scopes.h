@@ -11,4 +11,4 @@ struct scopes {
 };
 
 /* False if no compilation unit holds the place. */
-bool scopes_at(struct binary_address place, struct scopes *scopes);
+bool scopes_at(struct binary_address place, enum dwarf_extent extent, struct scopes *scopes);

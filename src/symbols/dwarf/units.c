@@ -6,11 +6,11 @@
 
 #include <elfutils/libdwelf.h>
 
-static Dwarf *begin_dwarf(struct elf_file *file)
+static Dwarf *begin_dwarf(struct elf_file *file, enum dwarf_extent extent)
 {
     if (!file)
         return NULL;
-    inflation_finish(elf_file_inflation(file));
+    inflation_finish(elf_file_inflation(file), extent);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
@@ -28,7 +28,7 @@ static bool attach_common_dwarf(struct binary *binary)
         path = binaries_format(binary->all, "%.*s%s", (int)(basename(real) - real), real, path);
     binary->common_debug_file =
         locate_by_build_id(binary, &id, path) ?: debuginfod_fetch(binary, &id, SERVED_DEBUG_FILE);
-    binary->common_dwarf = begin_dwarf(binary->common_debug_file);
+    binary->common_dwarf = begin_dwarf(binary->common_debug_file, DWARF_WHOLE);
     dwarf_setalt(binary->dwarf, binary->common_dwarf);
     return binary->common_dwarf;
 }
@@ -62,14 +62,14 @@ bool binary_has_debug_frame(struct binary *binary)
     return has_section(dwarf_file_of(binary), "frame");
 }
 
-bool dwarf_read_ahead(struct binary *binary)
+bool dwarf_read_ahead(struct binary *binary, enum dwarf_extent extent)
 {
-    return dwarf_file_of(binary) && inflation_is_running(elf_file_inflation(binary->dwarf_file));
+    return dwarf_file_of(binary) && inflation_start(elf_file_inflation(binary->dwarf_file), extent);
 }
 
-static void open_dwarf(struct binary *binary)
+static void open_dwarf(struct binary *binary, enum dwarf_extent extent)
 {
-    binary->dwarf = begin_dwarf(dwarf_file_of(binary));
+    binary->dwarf = begin_dwarf(dwarf_file_of(binary), extent);
     if (binary->dwarf && !attach_common_dwarf(binary)) {
         notes_add(binary->all->options.notes,
                   "the debug information of %s is not used: the file that .gnu_debugaltlink names "
@@ -88,11 +88,13 @@ void add_code_ranges(range_table *table, Dwarf_Die *die, const void *item)
             vector_push(table, (struct range){.start = start, .end = end, .item = item});
 }
 
-bool binary_read_units(struct binary *binary)
+bool binary_read_units(struct binary *binary, enum dwarf_extent extent)
 {
+    if (binary->dwarf)
+        inflation_finish(binary->dwarf_file->inflation, extent);
     if (!binary_lacks(binary, PART_DWARF))
         return binary->units.count;
-    open_dwarf(binary);
+    open_dwarf(binary, extent);
     uint8_t type;
     Dwarf_Die die;
     for (Dwarf_CU *at = NULL;
@@ -122,10 +124,10 @@ static struct unit *unit_by_aranges(struct binary *binary, uint64_t address)
 }
 
 /* .debug_aranges spares a look at every unit, but clang does not write it. */
-struct unit *unit_at(struct binary_address place)
+struct unit *unit_at(struct binary_address place, enum dwarf_extent extent)
 {
     struct binary *binary = place.binary;
-    if (!binary || !binary_read_units(binary))
+    if (!binary || !binary_read_units(binary, extent))
         return NULL;
     struct unit *listed = unit_by_aranges(binary, place.address);
     if (listed)
@@ -164,26 +166,36 @@ Dwarf_Die unit_content(struct binary *binary, struct unit *unit)
     return unit->content;
 }
 
-struct entry_walk {
-    struct binary *binary;
-    struct unit *unit;
-    int tag;
-    void (*visit)(struct binary *binary, struct unit *unit, Dwarf_Die *die);
-};
-
-static void walk_entries(const struct entry_walk *walk, Dwarf_Die *parent, int depth)
+/* Moves `next` from the null entry that ends a list to the unit's next real one, if it has one. */
+static bool pass_list_ends(Dwarf_CU *unit, Dwarf_Die *next)
 {
-    each_child (parent, child) {
-        if (dwarf_tag(&child) == walk->tag)
-            walk->visit(walk->binary, walk->unit, &child);
-        if (depth < MAX_DIE_DEPTH && dwarf_tag(&child) != DW_TAG_inlined_subroutine)
-            walk_entries(walk, &child, depth + 1);
-    }
+    while (next->addr && !*(const char *)next->addr)
+        if (!dwarf_die_addr_die(dwarf_cu_getdwarf(unit), (char *)next->addr + 1, next) ||
+            next->cu != unit)
+            return false;
+    return next->addr;
 }
 
-void unit_walk(struct binary *binary, struct unit *unit, int tag,
+/*
+ * Only GCC says where an entry's children end. For the others, asking libdw for a parent's sibling
+ * would step over them again at each level. So this goes on from where the last child ends.
+ */
+void unit_walk(struct binary *binary, struct unit *unit, enum walk_depth depth, int tag,
                void (*visit)(struct binary *binary, struct unit *unit, Dwarf_Die *die))
 {
-    Dwarf_Die content = unit_content(binary, unit);
-    walk_entries(&(struct entry_walk){binary, unit, tag, visit}, &content, 0);
+    Dwarf_Die content = unit_content(binary, unit), die, next;
+    if (dwarf_child(&content, &die) != 0)
+        return;
+    for (;; die = next) {
+        int found = dwarf_tag(&die);
+        if (found == tag)
+            visit(binary, unit, &die);
+        bool enters =
+            depth == WALK_ALL ? found != DW_TAG_inlined_subroutine : found == DW_TAG_namespace;
+        if (enters && dwarf_child(&die, &next) == 0)
+            continue;
+        int step = dwarf_siblingof(&die, &next);
+        if (step < 0 || (step > 0 && !pass_list_ends(die.cu, &next)))
+            return;
+    }
 }

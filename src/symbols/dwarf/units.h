@@ -8,22 +8,22 @@
 #include "symbols/dwarf/die.h"
 
 /* Fills `dwarf` and `units`, once. Returns false if there are no units. */
-bool binary_read_units(struct binary *binary);
+bool binary_read_units(struct binary *binary, enum dwarf_extent extent);
 
 /* It does not read the DWARF, which may have to be inflated first. */
 bool binary_has_debug_frame(struct binary *binary);
 
 /* Starts to inflate it on a thread, if it is compressed. True while that thread works. */
-bool dwarf_read_ahead(struct binary *binary);
+bool dwarf_read_ahead(struct binary *binary, enum dwarf_extent extent);
 
 /* The unit that has the code at a place, or NULL. */
-struct unit *unit_at(struct binary_address place);
+struct unit *unit_at(struct binary_address place, enum dwarf_extent extent);
 
 /* The entry that holds the unit's content: its own, unless that was split off into a .dwo file. */
 Dwarf_Die unit_content(struct binary *binary, struct unit *unit);
 
-/* Calls `visit` for each entry with this tag, at any depth, except inside inlined calls. */
-void unit_walk(struct binary *binary, struct unit *unit, int tag,
+/* Calls `visit` for each entry with this tag. No walk goes into inlined calls. */
+void unit_walk(struct binary *binary, struct unit *unit, enum walk_depth depth, int tag,
                void (*visit)(struct binary *binary, struct unit *unit, Dwarf_Die *die));
 
 /* Adds `item` to the table for each range of code that the entry has. */

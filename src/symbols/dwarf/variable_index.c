@@ -191,7 +191,7 @@ static const struct range *variable_in(struct binary *binary, struct unit *unit,
 {
     if (!unit->has_variables) {
         unit->has_variables = true;
-        unit_walk(binary, unit, DW_TAG_variable, add_variable);
+        unit_walk(binary, unit, WALK_ALL, DW_TAG_variable, add_variable);
         range_table_sort(&unit->variables[false]);
         range_table_sort(&unit->variables[true]);
     }
@@ -247,7 +247,7 @@ static size_t mentions_up_to(const mention_vector *mentions, uint64_t address)
 bool variable_at(struct binary_address place, bool thread_local, struct variable_entry *found)
 {
     struct binary *binary = place.binary;
-    if (!binary_read_units(binary))
+    if (!binary_read_units(binary, DWARF_WHOLE))
         return false;
     if (binary_lacks(binary, thread_local ? PART_THREAD_LOCAL_MENTIONS : PART_MENTIONS))
         index_variables(binary, thread_local);

@@ -40,12 +40,15 @@ enum binary_part {
     PART_DWARF_FILE = 1 << 15,
 };
 
+/* Which entries of a unit a walk goes into. */
+enum walk_depth { WALK_NONE, WALK_NAMESPACES, WALK_ALL };
+
 /* A compilation unit. Its tables are of Dwarf_Die and of struct variable_entry. */
 struct unit {
     Dwarf_Die die;
     Dwarf_Die content; /* see unit_content() */
     bool is_split;
-    bool has_functions;
+    enum walk_depth function_depth; /* how far `functions` goes */
     bool has_variables;
     range_table functions;
     range_table variables[2]; /* the second has the thread-local ones */
@@ -89,7 +92,8 @@ struct binary {
     range_table symbols;
     range_table plt_sections, plt_entries;
     range_table thread_local_symbols;
-    uint64_t kernel_shift; /* a recorded address less its link address */
+    struct kallsyms *kallsyms; /* has the kernel's symbols in place of `symbols`, or is NULL */
+    uint64_t kernel_shift;     /* a recorded address less its link address */
 
     range_table jit_lines; /* of struct jit_line */
     range_table functions; /* from .eh_frame */

@@ -113,7 +113,7 @@ struct elf_file *elf_file_of_debugdata(const struct elf_file *file)
 
 struct inflation *elf_file_inflation(struct elf_file *file)
 {
-    file->inflation = file->inflation ?: inflation_start(file->elf);
+    file->inflation = file->inflation ?: inflation_create(file->elf);
     return file->inflation;
 }
 

@@ -46,7 +46,7 @@ void elf_file_close(struct elf_file *file);
 /* The first section with this name and with content in the file, or NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 
-/* Starts to inflate its compressed sections, once. Finish that before libdw sees the file. */
+/* That of its compressed sections. Finish it before libdw sees the file. */
 NEVER_NULL struct inflation *elf_file_inflation(struct elf_file *file);
 
 /* What to give dwarf_getcfi_elf(), so that it finds the index of the unwinding rules. */

@@ -15,15 +15,32 @@ struct packed_section {
     Elf_Data *views[2]; /* some versions of libdw read the one, and some the other */
     const char *packed;
     size_t packed_size, size;
-    void *bytes; /* NULL unless it was inflated */
+    enum dwarf_extent extent; /* the least that needs it */
+    void *bytes;
+    bool is_damaged;
+    atomic_bool is_taken;
 };
 
 /* Two threads take sections from here. They leave libelf alone, which is not safe for that. */
 struct inflation {
     VECTOR(struct packed_section) sections;
-    atomic_size_t taken;
+    atomic_int wanted; /* an extent, or -1 */
+    int finished;      /* likewise */
     struct task helper;
 };
+
+static enum dwarf_extent extent_of(Elf *elf, const GElf_Shdr *header)
+{
+    static const char *const details[] = {".debug_line", ".debug_loc", ".debug_loclists",
+                                          ".debug_macro"};
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
+    for (size_t i = 0; name && i < ARRAY_LENGTH(details); i++)
+        if (same_text(name, details[i]))
+            return DWARF_WHOLE;
+    return DWARF_FOR_NAMES;
+}
 
 static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
 {
@@ -34,71 +51,86 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
         return;
     Elf_Data *raw = elf_rawdata(section, NULL), *data = elf_getdata(section, NULL);
     size_t header_size = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (raw && data && raw->d_size >= header_size && compression.ch_size / MAX_RATIO <= raw->d_size)
+    if (!raw || !data || raw->d_size < header_size || compression.ch_size / MAX_RATIO > raw->d_size)
+        return;
+    void *bytes = calloc(compression.ch_size, 1);
+    if (bytes)
         vector_push(&inflation->sections,
                     {section, header, .views = {raw, data},
                      .packed = (const char *)raw->d_buf + header_size,
-                     .packed_size = raw->d_size - header_size, .size = compression.ch_size});
+                     .packed_size = raw->d_size - header_size, .size = compression.ch_size,
+                     .extent = extent_of(elf, &header), .bytes = bytes});
+}
+
+struct inflation *inflation_create(Elf *elf)
+{
+    struct inflation *inflation = must_alloc(1, sizeof(*inflation));
+    inflation->wanted = inflation->finished = -1;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        add_section(inflation, elf, section);
+    return inflation;
+}
+
+static void inflate_section(struct packed_section *section)
+{
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    ask_for_huge_pages(section->bytes, section->size);
+    section->is_damaged =
+        !decompressor ||
+        libdeflate_zlib_decompress(decompressor, section->packed, section->packed_size,
+                                   section->bytes, section->size, NULL) != LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(decompressor);
 }
 
 static void inflate_remaining(void *data)
 {
     struct inflation *inflation = data;
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    for (size_t i; decompressor && (i = inflation->taken++) < inflation->sections.count;) {
-        struct packed_section *section = &inflation->sections.items[i];
-        AUTO_FREE void *bytes = malloc(section->size);
-        if (!bytes)
-            continue;
-        ask_for_huge_pages(bytes, section->size);
-        if (libdeflate_zlib_decompress(decompressor, section->packed, section->packed_size, bytes,
-                                       section->size, NULL) == LIBDEFLATE_SUCCESS)
-            section->bytes = TAKE(bytes);
-    }
-    libdeflate_free_decompressor(decompressor);
+    vector_each (&inflation->sections, section)
+        if ((int)section->extent <= inflation->wanted && !atomic_exchange(&section->is_taken, true))
+            inflate_section(section);
 }
 
+bool inflation_start(struct inflation *inflation, enum dwarf_extent extent)
+{
+    if ((int)extent > inflation->wanted) {
+        inflation->wanted = (int)extent;
+        if (inflation->sections.count && !inflation->helper.is_running) {
+            task_await(&inflation->helper);
+            task_start(&inflation->helper, inflate_remaining, inflation);
+        }
+    }
+    return inflation->helper.is_running;
+}
+
+/* A damaged section becomes an empty one. */
 static void show_inflated(struct packed_section *section)
 {
     section->header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
     gelf_update_shdr(section->section, &section->header);
     for (size_t i = 0; i < ARRAY_LENGTH(section->views); i++) {
         section->views[i]->d_buf = section->bytes;
-        section->views[i]->d_size = section->size;
+        section->views[i]->d_size = section->is_damaged ? 0 : section->size;
         section->views[i]->d_type = ELF_T_BYTE;
     }
 }
 
-struct inflation *inflation_start(Elf *elf)
+void inflation_finish(struct inflation *inflation, enum dwarf_extent extent)
 {
-    struct inflation *inflation = must_alloc(1, sizeof(*inflation));
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        add_section(inflation, elf, section);
-    if (inflation->sections.count)
-        task_start(&inflation->helper, inflate_remaining, inflation);
-    return inflation;
-}
-
-bool inflation_is_running(const struct inflation *inflation)
-{
-    return inflation->helper.is_running;
-}
-
-void inflation_finish(struct inflation *inflation)
-{
-    if (inflation_is_running(inflation))
-        inflate_remaining(inflation);
+    if ((int)extent <= inflation->finished)
+        return;
+    inflation_start(inflation, extent);
+    inflate_remaining(inflation);
     task_await(&inflation->helper);
+    inflation->finished = inflation->wanted;
     vector_each (&inflation->sections, section)
-        if (section->bytes)
-            show_inflated(section);
+        show_inflated(section);
 }
 
 void inflation_destroy(struct inflation *inflation)
 {
     if (!inflation)
         return;
-    inflation->taken = inflation->sections.count;
+    inflation->wanted = -1;
     task_await(&inflation->helper);
     vector_each (&inflation->sections, section)
         free(section->bytes);

@@ -13,13 +13,20 @@
 
 #include <gelf.h>
 
-/* Starts on another thread, with each section that zlib compressed. Any other is left for libdw. */
-NEVER_NULL struct inflation *inflation_start(Elf *elf);
+/* Lines and locations are a third of the bytes, and a call stack's names need neither. */
+enum dwarf_extent { DWARF_FOR_NAMES, DWARF_WHOLE };
 
-bool inflation_is_running(const struct inflation *inflation);
+/* Of the sections that zlib compressed. Any other is left for libdw. */
+NEVER_NULL struct inflation *inflation_create(Elf *elf);
 
-/* Helps that thread, and then makes the sections plain ones. */
-void inflation_finish(struct inflation *inflation);
+/* Starts on another thread, unless that was done. True while the thread works. */
+bool inflation_start(struct inflation *inflation, enum dwarf_extent extent);
+
+/*
+ * Helps that thread, and then makes the sections plain ones. Those beyond the extent hold zeros
+ * until a later call wants them.
+ */
+void inflation_finish(struct inflation *inflation, enum dwarf_extent extent);
 
 /* It owns the inflated bytes. Accepts NULL. */
 void inflation_destroy(struct inflation *inflation);

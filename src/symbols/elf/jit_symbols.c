@@ -70,7 +70,7 @@ static struct error *read_map(struct binary *binary)
                           : path_in_container(binary),
                     path, &content));
     if (content.data)
-        for (char *rest = content.data + byte_order_mark_size(&content); rest;)
+        for (char *rest = content.data + byte_order_mark_size(content.data, content.length); rest;)
             add_line(binary, strsep(&rest, "\r\n"));
     return NULL;
 }

@@ -52,10 +52,10 @@ static struct kallsyms *await(struct kallsyms *kallsyms)
 }
 
 /* A copy may be of another boot, or have been made by a user who saw no addresses. */
-static bool fits_recording(const struct binary *kernel, const struct kallsyms *kallsyms)
+static bool fits_recording(const struct binary *kernel, struct kallsyms *kallsyms)
 {
-    const struct range *anchor = symbol_named(&kallsyms->of_kernel, kernel->all->kernel_anchor);
-    return !kallsyms->error && anchor && anchor->start == kernel->origin.offset;
+    uint64_t anchor = kallsyms_address_of(kallsyms, kernel->all->kernel_anchor);
+    return anchor && anchor == kernel->origin.offset;
 }
 
 static struct kallsyms *load_kallsyms(struct binary *kernel)
@@ -71,35 +71,51 @@ static struct kallsyms *load_kallsyms(struct binary *kernel)
     return kallsyms;
 }
 
-/* The kernel is placed at random at each boot. The recording says where one symbol was. */
-static void find_shift(struct binary *kernel)
+/*
+ * The kernel is placed at random at each boot. The recording says where one symbol was, and
+ * `anchor` is where the symbols have it, or 0. False if they cannot be used.
+ */
+static bool find_shift(struct binary *kernel, uint64_t anchor)
 {
     const char *name = kernel->all->kernel_anchor;
-    const struct range *anchor = symbol_named(&kernel->symbols, name);
     if (anchor && kernel->origin.offset) {
-        kernel->kernel_shift = kernel->origin.offset - anchor->start;
-    } else if (kernel->symbols.count && *name) {
+        kernel->kernel_shift = kernel->origin.offset - anchor;
+    } else if (*name) {
         notes_add(kernel->all->options.notes,
                   "kernel addresses are not named: where %s was is not known", name);
-        kernel->symbols.count = 0;
         kernel->parts_read |= PART_DWARF;
+        return false;
     }
+    return true;
+}
+
+static void read_vmlinux(struct binary *kernel)
+{
+    read_elf_symbols(kernel);
+    const struct range *anchor = symbol_named(&kernel->symbols, kernel->all->kernel_anchor);
+    if (kernel->symbols.count && !find_shift(kernel, anchor ? anchor->start : 0))
+        kernel->symbols.count = 0;
+}
+
+static void choose_kallsyms(struct binary *kernel)
+{
+    struct kallsyms *kallsyms = await(quickest_kallsyms(kernel));
+    kallsyms = fits_recording(kernel, kallsyms) ? kallsyms : load_kallsyms(kernel);
+    if (!kallsyms->size)
+        return;
+    if (!kallsyms_address_of(kallsyms, NULL))
+        notes_add(kernel->all->options.notes,
+                  "kernel addresses are not named: kallsyms shows none (kernel.kptr_restrict)");
+    else if (find_shift(kernel, kallsyms_address_of(kallsyms, kernel->all->kernel_anchor)))
+        kernel->kallsyms = kallsyms;
 }
 
 void read_kernel_symbols(struct binary *kernel)
 {
-    if (binary_file(kernel)) {
-        read_elf_symbols(kernel);
-    } else {
-        struct kallsyms *kallsyms = await(quickest_kallsyms(kernel));
-        kallsyms = fits_recording(kernel, kallsyms) ? kallsyms : load_kallsyms(kernel);
-        kernel->symbols = kallsyms->of_kernel;
-        kallsyms->of_kernel = (range_table){0};
-        if (kallsyms->text.length && !kernel->symbols.count)
-            notes_add(kernel->all->options.notes,
-                      "kernel addresses are not named: kallsyms shows none (kernel.kptr_restrict)");
-    }
-    find_shift(kernel);
+    if (binary_file(kernel))
+        read_vmlinux(kernel);
+    else
+        choose_kallsyms(kernel);
 }
 
 void read_module_symbols(struct binary *module)

@@ -26,6 +26,12 @@ void binary_read_symbols(struct binary *binary)
     range_table_sort_ranking(&binary->thread_local_symbols, symbol_rank_of_name);
 }
 
+const range_table *binary_symbols_near(struct binary *binary, uint64_t address)
+{
+    binary_read_symbols(binary);
+    return binary->kallsyms ? kallsyms_near(binary->kallsyms, address) : &binary->symbols;
+}
+
 struct symbol plt_entry_in(struct binary *binary, uint64_t address)
 {
     if (!plt_holds(binary, address))

@@ -10,6 +10,9 @@ void binary_read_symbols(struct binary *binary);
 /* Starts to read kallsyms on a thread, if it will be needed. True while that thread works. */
 bool kallsyms_read_ahead(struct binary *kernel);
 
+/* The binary's symbols, or at least those around an address. */
+NEVER_NULL const range_table *binary_symbols_near(struct binary *binary, uint64_t address);
+
 struct symbol symbol_in(struct binary *binary, const range_table *symbols, uint64_t address);
 
 /* Whether the address lies in a procedure linkage table, whose entries have no symbols. */
