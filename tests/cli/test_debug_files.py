@@ -117,6 +117,12 @@ def test_gnu_debugdata_has_the_symbols_that_are_not_exported(perch):
     assert SPINS - set(script(perch)[0]) == {"private_to_library"}
 
 
+def pack(packer):
+    run(packer, "first.dwo", "second.dwo", "-o", "names.dwp")
+    for file in pathlib.Path().glob("*.dwo"):
+        file.unlink()
+
+
 def packaged(compiler, packer, source):
     """The unit of `source` comes second, so that none of its parts starts a section."""
     pathlib.Path("first.c").write_text("struct other { long a, b; } other;\n"
@@ -124,9 +130,7 @@ def packaged(compiler, packer, source):
     run(*compiler.split(), "-g", "-gsplit-dwarf", "-c", "first.c")
     compile_with(f"{compiler} -gsplit-dwarf -c", source, output="second.o")
     run(compiler.split()[0], "-pthread", "first.o", "second.o", "-o", "names")
-    run(packer, "first.dwo", "second.dwo", "-o", "names.dwp")
-    for file in pathlib.Path().glob("*.dwo"):
-        file.unlink()
+    pack(packer)
     return os.path.abspath("names")
 
 
@@ -137,6 +141,25 @@ def test_a_package_has_the_split_units(perch, compiler, packer, source):
     rows = busiest_by("source", sampled(perch, packaged(compiler, packer, source)))
     expected = comments(source)
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
+
+
+@needs_timer
+@pytest.mark.parametrize("compiler, packer", [("g++ -gdwarf-4", "dwp"), ("clang++", "llvm-dwp"),
+                                              ("clang++ -gdwarf-4", "llvm-dwp"), ("g++ -gz", None),
+                                              ("g++ -gdwarf-4", None), ("clang++", None)])
+def test_split_type_units(perch, compiler, packer):
+    """A packer keeps the first of equal types, so names.cpp then uses some of the other's."""
+    flags = "-std=c++17 -gsplit-dwarf -fdebug-types-section -c"
+    compile_with(f"{compiler} {flags}", "names_elsewhere.cpp", output="first.o")
+    compile_with(f"{compiler} {flags}", "names.cpp", output="second.o")
+    run(compiler.split()[0], "-pthread", "first.o", "second.o", "-o", "names")
+    if packer:
+        pack(packer)
+    rows = busiest_by("source", [row for row in sampled(perch, "./names")
+                                 if row["symbol"] != "__tls_get_addr"])
+    expected = comments("names.cpp")
+    assert {line: label(rows[line]) for line in expected if line in rows} == expected
+    assert "store::Listener" in {row["type"] for row in rows.values()}
 
 
 @needs_timer

@@ -1,6 +1,7 @@
 """The names of code: where perch finds symbols and source lines, and which files it refuses."""
 import os
 import pathlib
+import random
 import re
 import shutil
 import subprocess
@@ -272,6 +273,26 @@ def test_kallsyms_names_a_kernel_that_has_moved_since(perch, start, line_end):
 
     move("kallsyms", f"cache/.build-id/ab/{'ab' * 19}/kallsyms")
     assert script(perch.under(env={"PERF_BUILDID_DIR": "cache"}))[0][0] == "schedule"
+
+
+@pytest.mark.parametrize("order", ["by address", "by name", "with the last two swapped"])
+def test_every_address_of_a_long_kallsyms_has_its_symbol(perch, order):
+    choice = random.Random(14)
+    lines, expected, address = [f"{0:016x} A fixed", f"{TEXT:016x} T _text"], {}, TEXT
+    for number in range(2000):
+        address += 16
+        lines += [f"{address:016x} t __alias{number}"] * choice.randrange(2)
+        lines += [f"{address:016x} T name{number}"]
+        lines += [f"{address + 4:016x} {choice.choice(['t $x', 'a absolute'])}"] * (number % 2)
+        expected.update({address: f"name{number}", address + 15: f"name{number}"})
+    lines[-2:] = lines[:-3:-1] if "swapped" in order else lines[-2:]
+    lines += [f"{MODULE:016x} t play\t[snd_pcm]"]
+    expected[MODULE + 4] = "play"
+    if order == "by name":
+        lines.sort(key=lambda line: line.split()[2][::-1])
+    pathlib.Path("kallsyms").write_text("\n".join(lines))
+    sample_kernel(TEXT, *expected)
+    assert script(perch, "--kallsyms", "kallsyms") == (list(expected.values()), "")
 
 
 def test_vmlinux_must_be_the_recorded_one(perch):

@@ -1,5 +1,6 @@
 #include "symbols/dwarf/definitions.h"
 
+#include "symbols/dwarf/package.h"
 #include "symbols/dwarf/units.h"
 
 struct definition {
@@ -11,7 +12,7 @@ struct definition {
 static void add_record(struct binary *binary, Dwarf_Die record, const char *name)
 {
     Dwarf_Attribute signature;
-    dwarf_formref_die(dwarf_attr(&record, DW_AT_signature, &signature), &record);
+    package_follow(binary, dwarf_attr(&record, DW_AT_signature, &signature), &record);
     if (dwarf_hasattr(&record, DW_AT_declaration))
         return;
     const char *key = dwarf_hasattr(&record, DW_AT_specification)

@@ -34,21 +34,29 @@ Dwarf_Attribute *die_location(Dwarf_Die *die, Dwarf_Attribute *location)
     return location;
 }
 
-bool die_type(Dwarf_Die *die, Dwarf_Die *type)
-{
-    Dwarf_Attribute found;
-    if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &found), type))
-        return false;
-    /* With -fdebug-types-section, that was a stub for the definition in a type unit. */
-    return !dwarf_attr(type, DW_AT_signature, &found) || dwarf_formref_die(&found, type);
-}
-
 const char *unit_file_path(struct binaries *binaries, Dwarf_Die *unit, const char *file)
 {
     const char *folder = die_string(unit, DW_AT_comp_dir);
     if (*file == '/' || !folder || (*folder != '/' && starts_with(file, folder)))
         return intern(&binaries->strings, file);
     return binaries_format(binaries, "%s/%s", folder, file);
+}
+
+/*
+ * A split unit numbers files as its skeleton's lines do. Asked for its files, libdw gives those of
+ * its type units, which clang numbers differently.
+ */
+static Dwarf_Files *files_of(Dwarf_Die *unit)
+{
+    uint8_t type;
+    Dwarf_Lines *lines;
+    Dwarf_Files *files;
+    size_t count;
+    if (dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 &&
+        type == DW_UT_split_compile && dwarf_getsrclines(unit, &lines, &count) == 0 &&
+        dwarf_line_file(dwarf_onesrcline(lines, 0), &files, &count) == 0)
+        return files;
+    return dwarf_getsrcfiles(unit, &files, NULL) == 0 ? files : NULL;
 }
 
 /* Not dwarf_decl_file(), which refuses the file number 0 of DWARF 5. */
@@ -58,12 +66,11 @@ const char *die_file(struct binaries *binaries, Dwarf_Die *die, unsigned attribu
     Dwarf_Word number;
     Dwarf_Die unit;
     Dwarf_Half version;
-    Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) != 0 ||
         !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        (number == 0 && version < 5))
         return NULL;
-    const char *file = dwarf_filesrc(files, number, NULL, NULL);
+    const char *file = dwarf_filesrc(files_of(&unit), number, NULL, NULL);
     return file ? unit_file_path(binaries, &unit, file) : NULL;
 }
 

@@ -27,7 +27,6 @@ uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 
 /* Fills in and returns the entry's DW_AT_location, in a form that libdw reads. NULL if none. */
 Dwarf_Attribute *die_location(Dwarf_Die *die, Dwarf_Attribute *location);
-bool die_type(Dwarf_Die *die, Dwarf_Die *type);
 
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die_file(struct binaries *binaries, Dwarf_Die *die, unsigned attribute);

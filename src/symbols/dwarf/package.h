@@ -10,3 +10,6 @@
 /* Sets `content` to that of a split unit. Returns false if the binary's package lacks the unit. */
 bool package_unit_content(struct binary *binary, Dwarf_Die *skeleton, const char *dwo_name,
                           Dwarf_Die *content);
+
+/* Follows a reference as libdw does, and also to a type unit of the package. It may be NULL. */
+bool package_follow(struct binary *binary, Dwarf_Attribute *reference, Dwarf_Die *target);

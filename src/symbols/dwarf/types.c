@@ -1,6 +1,7 @@
 #include "symbols/dwarf/types.h"
 
 #include "symbols/dwarf/definitions.h"
+#include "symbols/dwarf/package.h"
 
 /* No scalar needs more, and a damaged type may contain itself many times. */
 enum { MAX_SCALAR_ALIGNMENT = 16, MAX_ALIGNMENT_STEPS = 10000 };
@@ -8,7 +9,12 @@ enum { MAX_SCALAR_ALIGNMENT = 16, MAX_ALIGNMENT_STEPS = 10000 };
 struct type type_of(struct binary *binary, Dwarf_Die *die)
 {
     struct type type = {.binary = binary};
-    return die_type(die, &type.die) ? type : (struct type){0};
+    Dwarf_Attribute found;
+    if (!package_follow(binary, dwarf_attr_integrate(die, DW_AT_type, &found), &type.die))
+        return (struct type){0};
+    /* With -fdebug-types-section, that was a stub for the definition in a type unit. */
+    bool is_stub = dwarf_attr(&type.die, DW_AT_signature, &found);
+    return !is_stub || package_follow(binary, &found, &type.die) ? type : (struct type){0};
 }
 
 struct type type_within(struct type type)

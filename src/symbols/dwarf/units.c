@@ -1,5 +1,6 @@
 #include "symbols/dwarf/units.h"
 
+#include "symbols/dwarf/dwo.h"
 #include "symbols/dwarf/package.h"
 #include "symbols/elf/debuginfod.h"
 #include "symbols/elf/locate.h"
@@ -142,15 +143,25 @@ struct unit *unit_at(struct binary_address place, enum dwarf_extent extent)
 }
 
 /* libdw opens a unit's .dwo file when asked for its content, so the path is checked first. */
+static void read_dwo(struct binary *binary, Dwarf_Die *skeleton, const char *name,
+                     Dwarf_Die *content)
+{
+    struct elf_file *file = elf_file_open(unit_file_path(binary->all, skeleton, name ?: ""));
+    AUTO_CLOSE int joined = file ? dwo_join_sections(file) : -1;
+    if (joined >= 0)
+        dwo_link(binary->dwarf_file, skeleton, name, joined, content);
+    else if (file)
+        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, content, NULL, NULL, NULL);
+    elf_file_close(file);
+}
+
 static Dwarf_Die split_content(struct binary *binary, Dwarf_Die *skeleton)
 {
     const char *name =
         die_string(skeleton, DW_AT_dwo_name) ?: die_string(skeleton, DW_AT_GNU_dwo_name);
-    struct stat status;
     Dwarf_Die content = {0};
-    if (!package_unit_content(binary, skeleton, name, &content) &&
-        is_plain_file(unit_file_path(binary->all, skeleton, name ?: ""), &status))
-        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, &content, NULL, NULL, NULL);
+    if (!package_unit_content(binary, skeleton, name, &content))
+        read_dwo(binary, skeleton, name, &content);
     if (!content.addr)
         notes_add(binary->all->options.notes,
                   "fields and inlined calls in %s are not named: its .dwo files are missing or "

@@ -34,6 +34,10 @@ static void binary_deinit(struct binary *binary)
         vector_deinit(&unit->variables[false]);
     }
     vector_deinit(&binary->units);
+    map_deinit(&binary->packaged_types);
+    vector_each (&binary->type_files, dwarf)
+        dwarf_end(*dwarf);
+    vector_deinit(&binary->type_files);
     dwarf_end(binary->dwarf);
     dwarf_end(binary->common_dwarf);
     vector_deinit(&binary->functions);

@@ -107,6 +107,8 @@ struct binary {
     mention_vector mentions[2]; /* the second is of thread-local variables */
     struct map definitions;     /* class definitions in the first `units_with_definitions` units */
     size_t units_with_definitions;
+    VECTOR(Dwarf *) type_files; /* cut out of `package` */
+    struct map packaged_types;  /* those in them, by signature */
 
     Dwarf_CFI *frame_information;
     struct map frames; /* the rules for unwinding, by offset */
