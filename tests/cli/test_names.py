@@ -2,6 +2,7 @@
 import json
 import pathlib
 import re
+import shutil
 
 import pytest
 
@@ -69,13 +70,32 @@ def test_pointers_are_followed_to_where_they_came_from(perch, compiler, source, 
         assert ("behind_header", "[heap]") in {(row["symbol"], row["object"]) for row in rows}
 
 
-@pytest.mark.parametrize("compiler", ["g++", "g++ -gdwarf-4 -fdebug-types-section", "clang++"])
+@pytest.mark.parametrize("compiler", [
+    "g++",
+    "g++ -gdwarf-4 -fdebug-types-section",
+    "g++ -gdwarf-2",
+    "g++ -flto",
+    "g++ -Wl,--compress-debug-sections=zstd",
+    "clang++",
+    "clang++ -flto -fuse-ld=lld",
+])
 def test_cxx(perch, compiler):
+    if "lld" in compiler:
+        run("ld.lld", "--version")
+    if "zstd" in compiler and "zstd" not in run("ld", "--help"):
+        pytest.skip("this linker has no zstd")
     rows = check(perch, f"{compiler} -std=c++17", "names.cpp", "names_elsewhere.cpp")
     assert rows["store::listener.accepted"]["type"] == "store::Listener"
     assert rows["(Worker).done in [heap]"]["symbol"] == "Worker::run"
     assert re.fullmatch(r"main::.*::operator\(\)",
                         rows["own.uses in [thread-local storage of worker-TID]"]["symbol"])
+
+
+def test_a_class_that_dwz_has_pooled(perch):
+    """The unit that uses `listener` only declares its class."""
+    program = compile_with("g++ -std=c++17", "names.cpp", "names_elsewhere.cpp")
+    run("dwz", "-m", "pool.debug", program, shutil.copy(program, "twin"))
+    assert "store::listener.accepted" in {row["object"] for row in sampled(perch, program)}
 
 
 def test_rust(perch):

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/definitions.h"
 
 #include "symbols/dwarf/package.h"
+#include "symbols/dwarf/partial_units.h"
 #include "symbols/dwarf/units.h"
 
 struct definition {
@@ -39,20 +40,29 @@ static void add_definitions(struct binary *binary, const struct language *langua
     }
 }
 
+/* The binary's own units come first, and then the partial ones. */
+static bool next_unit(struct binary *binary, Dwarf_Die *unit)
+{
+    size_t number = binary->units_with_definitions++;
+    if (number >= binary->units.count)
+        return partial_unit_at(binary, number - binary->units.count, unit);
+    *unit = unit_content(binary, &binary->units.items[number]);
+    return true;
+}
+
 Dwarf_Die definition_of(struct binary *binary, Dwarf_Die declaration)
 {
-    const struct language *language = die_language(&declaration);
+    const struct language *language = language_of(language_code_of(binary, &declaration));
     const char *name =
         language->seeks_definition ? die_qualified_name(binary->all, &declaration) : NULL;
     if (!name || !language->seeks_definition(name))
         return declaration;
     const struct definition *found;
+    Dwarf_Die unit;
     while (!(found = map_find(&binary->definitions, struct definition, &name)) &&
-           binary->units_with_definitions < binary->units.count) {
-        Dwarf_Die unit =
-            unit_content(binary, &binary->units.items[binary->units_with_definitions++]);
+           next_unit(binary, &unit)) {
         AUTO_BUFFER struct buffer scope = {0};
-        const struct language *unit_language = die_language(&unit);
+        const struct language *unit_language = language_of(language_code_of(binary, &unit));
         if (unit_language->seeks_definition)
             add_definitions(binary, unit_language, &unit, &scope, 0);
     }

@@ -22,15 +22,22 @@ static const struct range *function_at(struct binary_address place, struct unit 
     return function;
 }
 
-static bool enter_inner_scope(struct scopes *scopes, uint64_t address)
+/* With GCC's -flto, blocks side by side may overlap. One with an inlined call is then the answer.
+ */
+static bool enter_inner_scopes(struct scopes *scopes, uint64_t address)
 {
-    each_child (&scopes->entries[scopes->count - 1], child) {
+    size_t depth = scopes->count;
+    if (depth == MAX_DIE_DEPTH)
+        return false;
+    each_child (&scopes->entries[depth - 1], child) {
         int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-            dwarf_haspc(&child, address) > 0) {
-            scopes->entries[scopes->count++] = child;
+        if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
+            dwarf_haspc(&child, address) <= 0)
+            continue;
+        scopes->entries[depth] = child;
+        scopes->count = depth + 1;
+        if (enter_inner_scopes(scopes, address) || tag == DW_TAG_inlined_subroutine)
             return true;
-        }
     }
     return false;
 }
@@ -43,9 +50,9 @@ bool scopes_at(struct binary_address place, enum dwarf_extent extent, struct sco
     scopes->unit = unit->die;
     scopes->count = 0;
     const struct range *function = function_at(place, unit);
-    if (function)
+    if (function) {
         scopes->entries[scopes->count++] = *(const Dwarf_Die *)function->item;
-    while (function && scopes->count < MAX_DIE_DEPTH && enter_inner_scope(scopes, place.address))
-        continue;
+        enter_inner_scopes(scopes, place.address);
+    }
     return true;
 }

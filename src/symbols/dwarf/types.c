@@ -2,6 +2,7 @@
 
 #include "symbols/dwarf/definitions.h"
 #include "symbols/dwarf/package.h"
+#include "symbols/dwarf/partial_units.h"
 
 /* No scalar needs more, and a damaged type may contain itself many times. */
 enum { MAX_SCALAR_ALIGNMENT = 16, MAX_ALIGNMENT_STEPS = 10000 };
@@ -83,18 +84,17 @@ static bool next_range(struct type array, Dwarf_Die *found)
     return false;
 }
 
-static int64_t lower_bound(Dwarf_Die *range)
+static int64_t lower_bound(struct binary *binary, Dwarf_Die *range)
 {
     Dwarf_Sword usual = 0;
-    dwarf_default_lower_bound(dwarf_srclang(dwarf_diecu(range, &(Dwarf_Die){0}, NULL, NULL)),
-                              &usual);
+    dwarf_default_lower_bound(language_code_of(binary, range), &usual);
     return (int64_t)die_number(range, DW_AT_lower_bound, (uint64_t)usual);
 }
 
 int64_t type_first_index(struct type array)
 {
     Dwarf_Die range;
-    return next_range(array, &range) ? lower_bound(&range) : 0;
+    return next_range(array, &range) ? lower_bound(array.binary, &range) : 0;
 }
 
 struct type type_element(struct type array, uint64_t *count)
@@ -102,7 +102,7 @@ struct type type_element(struct type array, uint64_t *count)
     Dwarf_Die range;
     *count = 0;
     if (next_range(array, &range)) {
-        uint64_t before = (uint64_t)lower_bound(&range) - 1;
+        uint64_t before = (uint64_t)lower_bound(array.binary, &range) - 1;
         *count =
             die_number(&range, DW_AT_count, die_number(&range, DW_AT_upper_bound, before) - before);
     }
@@ -179,6 +179,21 @@ static void narrow_to_bits(Dwarf_Die *child, uint64_t bits, struct member *membe
     member->size = (first % 8 + bits + 7) / 8;
 }
 
+/* DWARF 2 has an addition in place of a number. A virtual base class has more, and UINT64_MAX. */
+static uint64_t offset_of_member(Dwarf_Die *member)
+{
+    Dwarf_Attribute location;
+    Dwarf_Word offset = 0;
+    Dwarf_Op *operations;
+    size_t count;
+    if (!dwarf_attr(member, DW_AT_data_member_location, &location) ||
+        dwarf_formudata(&location, &offset) == 0)
+        return offset;
+    bool adds = dwarf_getlocation(&location, &operations, &count) == 0 && count == 1 &&
+                operations->atom == DW_OP_plus_uconst;
+    return adds ? operations->number : UINT64_MAX;
+}
+
 bool type_member(struct type record, Dwarf_Die *child, struct member *member)
 {
     int tag = dwarf_tag(child);
@@ -191,9 +206,7 @@ bool type_member(struct type record, Dwarf_Die *child, struct member *member)
         .alignment = die_number(child, DW_AT_alignment, 0),
     };
     member->size = type_size(member->type);
-    /* A virtual base class has an expression here. */
-    if (dwarf_hasattr(child, DW_AT_data_member_location))
-        member->offset = die_number(child, DW_AT_data_member_location, UINT64_MAX);
+    member->offset = offset_of_member(child);
     uint64_t bits = die_number(child, DW_AT_bit_size, 0);
     if (bits)
         narrow_to_bits(child, bits, member);

@@ -69,7 +69,10 @@ static uint64_t address_table_start(struct unit *unit)
                       die_number(&unit->die, DW_AT_GNU_addr_base, UINT64_MAX));
 }
 
-/* A unit's table ends where the next one starts. Most of its entries are addresses of code. */
+/*
+ * A unit's table ends where the next one starts. Most of its entries are addresses of code. The
+ * units that LLVM optimised together share a table.
+ */
 static void scan_address_tables(struct binary *binary, uint8_t size, bool thread_local)
 {
     struct cursor section = section_content(binary->dwarf_file, ".debug_addr", ".zdebug_addr");
@@ -84,6 +87,8 @@ static void scan_address_tables(struct binary *binary, uint8_t size, bool thread
         uint64_t start = address_table_start(unit);
         if (start >= end)
             continue;
+        while (unit->sharers < i && address_table_start(unit - unit->sharers - 1) == start)
+            unit->sharers++;
         for (struct cursor table = part_of(section, start, end); cursor_left(&table);) {
             uint64_t address = read_address(&table, size);
             address = thread_local ? offset_in_block(binary, address) : address;
@@ -255,8 +260,10 @@ bool variable_at(struct binary_address place, bool thread_local, struct variable
     size_t count = mentions_up_to(mentions, place.address);
     found->start = count ? mentions->items[count - 1].address : 0;
     while (count-- > 0 && mentions->items[count].address == found->start) {
-        const struct range *variable =
-            variable_in(binary, mentions->items[count].unit, thread_local, found->start);
+        struct unit *unit = mentions->items[count].unit;
+        const struct range *variable = NULL;
+        for (size_t back = 0; !variable && back <= unit->sharers; back++)
+            variable = variable_in(binary, unit - back, thread_local, found->start);
         if (!variable)
             continue;
         *found = *(const struct variable_entry *)variable->item;

@@ -38,6 +38,7 @@ enum binary_part {
     PART_PACKAGE = 1 << 13,
     PART_KALLSYMS_PATHS = 1 << 14,
     PART_DWARF_FILE = 1 << 15,
+    PART_PARTIAL_UNITS = 1 << 16,
 };
 
 /* Which entries of a unit a walk goes into. */
@@ -50,6 +51,7 @@ struct unit {
     bool is_split;
     enum walk_depth function_depth; /* how far `functions` goes */
     bool has_variables;
+    size_t sharers; /* how many units just before it have its table of addresses too */
     range_table functions;
     range_table variables[2]; /* the second has the thread-local ones */
 };
@@ -104,6 +106,7 @@ struct binary {
     Dwarf *common_dwarf;
     VECTOR(struct unit) units;
     range_table unit_ranges;
+    struct map partial_units;
     mention_vector mentions[2]; /* the second is of thread-local variables */
     struct map definitions;     /* class definitions in the first `units_with_definitions` units */
     size_t units_with_definitions;

@@ -5,9 +5,12 @@
 
 #include <libdeflate.h>
 #include <stdatomic.h>
+#include <zstd.h>
 
-/* The format cannot do better, so a section that claims more is damaged. */
+/* zlib cannot do better, and zstd does not on DWARF. A section that claims more is damaged. */
 enum { MAX_RATIO = 1032 };
+
+enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which is newer than some builds' headers */
 
 struct packed_section {
     Elf_Scn *section;
@@ -17,7 +20,7 @@ struct packed_section {
     size_t packed_size, size;
     enum dwarf_extent extent; /* the least that needs it */
     void *bytes;
-    bool is_damaged;
+    bool is_zstd, is_damaged;
     atomic_bool is_taken;
 };
 
@@ -47,7 +50,7 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
     GElf_Shdr header;
     GElf_Chdr compression;
     if (!gelf_getshdr(section, &header) || !gelf_getchdr(section, &compression) ||
-        compression.ch_type != ELFCOMPRESS_ZLIB)
+        (compression.ch_type != ELFCOMPRESS_ZLIB && compression.ch_type != COMPRESSED_BY_ZSTD))
         return;
     Elf_Data *raw = elf_rawdata(section, NULL), *data = elf_getdata(section, NULL);
     size_t header_size = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
@@ -59,7 +62,8 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
                     {section, header, .views = {raw, data},
                      .packed = (const char *)raw->d_buf + header_size,
                      .packed_size = raw->d_size - header_size, .size = compression.ch_size,
-                     .extent = extent_of(elf, &header), .bytes = bytes});
+                     .extent = extent_of(elf, &header), .bytes = bytes,
+                     .is_zstd = compression.ch_type == COMPRESSED_BY_ZSTD});
 }
 
 struct inflation *inflation_create(Elf *elf)
@@ -71,15 +75,18 @@ struct inflation *inflation_create(Elf *elf)
     return inflation;
 }
 
-static void inflate_section(struct packed_section *section)
+static bool inflate_section(const struct packed_section *section)
 {
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     ask_for_huge_pages(section->bytes, section->size);
-    section->is_damaged =
-        !decompressor ||
-        libdeflate_zlib_decompress(decompressor, section->packed, section->packed_size,
-                                   section->bytes, section->size, NULL) != LIBDEFLATE_SUCCESS;
+    if (section->is_zstd)
+        return ZSTD_decompress(section->bytes, section->size, section->packed,
+                               section->packed_size) == section->size;
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    bool is_whole = decompressor && libdeflate_zlib_decompress(
+                                        decompressor, section->packed, section->packed_size,
+                                        section->bytes, section->size, NULL) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(decompressor);
+    return is_whole;
 }
 
 static void inflate_remaining(void *data)
@@ -87,7 +94,7 @@ static void inflate_remaining(void *data)
     struct inflation *inflation = data;
     vector_each (&inflation->sections, section)
         if ((int)section->extent <= inflation->wanted && !atomic_exchange(&section->is_taken, true))
-            inflate_section(section);
+            section->is_damaged = !inflate_section(section);
 }
 
 bool inflation_start(struct inflation *inflation, enum dwarf_extent extent)

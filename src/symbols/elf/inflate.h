@@ -1,8 +1,8 @@
 /*
- * Inflates compressed debug sections with libdeflate, on two threads, before libdw sees them.
+ * Inflates compressed debug sections, on two threads, before libdw sees them.
  *
  * libdw would do this by itself, but takes 3.1 times as long: 62 ms against 20 ms for the 4 MB
- * debug file of glibc 2.36, with elfutils 0.188.
+ * debug file of glibc 2.36, with elfutils 0.188. That version cannot read zstd at all.
  *
  * libelf has no call that takes a section's inflated bytes, so this overwrites the Elf_Data that
  * libelf hands out. Delete it once libdw is fast enough.
@@ -16,7 +16,7 @@
 /* Lines and locations are a third of the bytes, and a call stack's names need neither. */
 enum dwarf_extent { DWARF_FOR_NAMES, DWARF_WHOLE };
 
-/* Of the sections that zlib compressed. Any other is left for libdw. */
+/* Of the sections that zlib or zstd compressed. Any other is left for libdw. */
 NEVER_NULL struct inflation *inflation_create(Elf *elf);
 
 /* Starts on another thread, unless that was done. True while the thread works. */
