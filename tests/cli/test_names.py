@@ -98,8 +98,9 @@ def test_a_class_that_dwz_has_pooled(perch):
     assert "store::listener.accepted" in {row["object"] for row in sampled(perch, program)}
 
 
-def test_rust(perch):
-    rows = check(perch, "rustc --edition=2021", "names.rs")
+@pytest.mark.parametrize("level", [2, 3])
+def test_rust(perch, level):
+    rows = check(perch, f"rustc --edition=2021 -Copt-level={level}", "names.rs")
     assert rows["names::SERVER.pair.0"]["symbol"] == "names::globals"
 
 
