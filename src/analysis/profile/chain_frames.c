@@ -138,6 +138,16 @@ bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t a
                                      : symbols_are_on_their_way(key->code);
 }
 
+void chain_frames_look_ahead(struct chain_frames *reader)
+{
+    for (; reader->looked_ahead < reader->addresses.count; reader->looked_ahead++) {
+        struct address_frames *frames =
+            (struct address_frames *)reader->addresses.entries + reader->looked_ahead;
+        if (!frames->end && frames->key.flags & WITH_INLINED)
+            number_frames(reader, frames);
+    }
+}
+
 void chain_frames_list(struct chain_frames *reader, const uint32_t *addresses, size_t count)
 {
     reader->last.count = 0;

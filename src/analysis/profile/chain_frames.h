@@ -41,6 +41,7 @@ struct chain_frames {
     bool merges_inlined;       /* an inlined function is then one frame, wherever it was inlined */
     frame_number_vector of_addresses;
     struct map addresses, inlined;
+    size_t looked_ahead; /* through so many addresses */
     struct recent_address recent[RECENT_ADDRESSES];
     struct arena arena;
 };
@@ -56,6 +57,10 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
 
 /* Whether the names for an address are still being read on another thread. It starts that. */
 bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t address);
+
+/* Finds the inlined functions of all addresses so far, which is work to do while kallsyms is read.
+ */
+void chain_frames_look_ahead(struct chain_frames *reader);
 
 /* Fills `last` with the frames for some addresses. */
 void chain_frames_list(struct chain_frames *reader, const uint32_t *addresses, size_t count);

@@ -35,6 +35,7 @@ void held_samples_deinit(struct held_samples *held)
 
 void held_samples_release(struct histograms *histograms)
 {
+    chain_frames_look_ahead(&histograms->chains.frames);
     map_each (&histograms->held.alike, struct alike, alike)
         histogram_add_chained(histograms, &alike->first->chained);
     map_clear(&histograms->held.alike);

@@ -270,6 +270,7 @@ struct error *script_drain(struct script_printer *printer, struct sink *sink)
 {
     if (!printer->gaps.count)
         return sink_drain(sink);
+    chain_frames_look_ahead(&printer->chain);
     AUTO_BUFFER struct buffer held = *printer->out;
     *printer->out = (struct buffer){0};
     AUTO_VECTOR __typeof__(printer->gaps) gaps = printer->gaps;
