@@ -334,7 +334,24 @@ TEST(an_atomic_that_was_seen_to_run_outweighs_a_jump)
     assert_charged(interrupt_at(&function, code[1], zero, registers), 0x1000, 8);
 }
 
-RUN_TESTS(cmocka_unit_test(an_atomic_that_was_seen_to_run_outweighs_a_jump),
+/* Another thread, or this one with an earlier task, has often stalled on the way with the jump. */
+TEST(counts_do_not_choose_between_writes_to_one_line)
+{
+    const uint8_t *code = PIECE("jne 2f; lock xadd %%rax, (%%rdx); jmp 1f;"
+                                "2: lock xadd %%rax, (%%rcx); 1: ret");
+    const uint64_t *registers = REGISTERS([X86_RDX] = 0x1000, [X86_RCX] = 0x1008);
+    CLEANUP(function_deinit) struct function function;
+    decode(&function, code);
+    for (int i = 0; i < 100; i++)
+        assert_charged(interrupt_at(&function, 7, 0, registers), 0x1000, 8);
+    struct timer_sample sample = interrupt_at(&function, code[1], 0, registers);
+    assert_int_equal(sample.finding, TIMER_STAND_IN);
+    assert_int_equal(sample.touch_count, 1);
+    assert_int_equal(sample.touches[0].address, 0x1008);
+}
+
+RUN_TESTS(cmocka_unit_test(counts_do_not_choose_between_writes_to_one_line),
+          cmocka_unit_test(an_atomic_that_was_seen_to_run_outweighs_a_jump),
           cmocka_unit_test(a_pointer_that_is_only_loaded_again_keeps_its_address),
           cmocka_unit_test(the_instruction_before_is_charged),
           cmocka_unit_test(an_address_that_is_only_computed_is_no_access),

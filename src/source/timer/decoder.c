@@ -125,6 +125,9 @@ static void place_touches(struct address_space *space, uint64_t sampled_ip,
 {
     size_t kept = timer_sample_charges(decoded);
     uint64_t ip = kept ? decoded->touches[0].ip : sampled_ip;
+    /* The user's lambda may be inlined into a library's function, and be sampled just after. */
+    if (decoded->caller && !source_is_library(address_space_find(space, ip), ip))
+        decoded->caller = 0;
     for (size_t i = kept; i < decoded->touch_count; i++) {
         struct touch touch = decoded->touches[i];
         touch.in_caller =

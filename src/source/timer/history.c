@@ -319,6 +319,18 @@ static bool all_access_one_line(const struct ways *ways)
     return true;
 }
 
+/*
+ * Then the choice decides between true and false sharing, and the counts must not make it. A stall
+ * before a jump counts for its way, while one right before the join can count for none.
+ */
+static bool all_write_one_line_apart(const struct ways *ways)
+{
+    for (const struct way *way = ways->items; way < ways->items + ways->count; way++)
+        if (!way->writes)
+            return false;
+    return all_access_one_line(ways) && !all_access_the_same(ways);
+}
+
 /* The first load of a line is the one that waits for it, and a store hardly waits at all. */
 static void keep_first_load(struct ways *ways)
 {
@@ -414,8 +426,10 @@ static enum certainty choose_last_way(struct trace *trace, struct ways *ways)
     }
     if (ways->count <= 1 || ways->overflows)
         return CERTAIN;
-    drop_rare_ways(ways, next.node, &trace->interrupt->query);
-    drop_rare_ways(ways, next.node, NULL);
+    if (!all_write_one_line_apart(ways)) {
+        drop_rare_ways(ways, next.node, &trace->interrupt->query);
+        drop_rare_ways(ways, next.node, NULL);
+    }
     if (all_access_the_same(ways))
         keep_commonest_way(ways, next.node);
     if (ways->count == 1)
