@@ -140,6 +140,7 @@ struct instruction {
     bool repeats;
     uint8_t counter; /* the register that holds how many repetitions are left */
     bool padding;
+    bool gives_truth;  /* it leaves 0 or 1 in the low byte of the register that it changes */
     bool pauses;       /* tells the CPU that its loop only waits */
     bool calls_kernel; /* a system call */
 };

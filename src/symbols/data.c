@@ -245,7 +245,16 @@ bool data_object_behind(const struct mapping *code, uint64_t instruction, unsign
                         struct data_object *object)
 {
     return find_pointed_to((struct register_access){binary_address_of(code, instruction), base,
-                                                    base_value, address, on_stack, false},
+                                                    base_value, address, on_stack, false, 0},
+                           object);
+}
+
+bool data_object_behind_either(const struct mapping *code, uint64_t instruction, unsigned base,
+                               uint64_t base_value, uint64_t address, uint64_t partner,
+                               bool on_stack, struct data_object *object)
+{
+    return find_pointed_to((struct register_access){binary_address_of(code, instruction), base,
+                                                    base_value, address, on_stack, false, partner},
                            object);
 }
 
@@ -291,7 +300,7 @@ bool data_object_own_thread_local(const struct mapping *code, uint64_t instructi
                                   const struct address_space *space, struct data_object *object)
 {
     const struct register_access access = {
-        binary_address_of(code, instruction), base, base_value, address, false, false};
+        binary_address_of(code, instruction), base, base_value, address, false, false, 0};
     struct binary_address place = {access.instruction.binary, 0};
     *object = (struct data_object){.kind = DATA_THREAD_LOCAL, .processes = space->processes};
     return place.binary && space->program && place.binary != space->program->binary &&
@@ -307,6 +316,6 @@ bool data_object_behind_helper(const struct mapping *caller_code, uint64_t calle
     uint64_t call = caller - arch->instruction_alignment;
     return arch->has_atomic_helpers &&
            find_pointed_to((struct register_access){binary_address_of(caller_code, call), base,
-                                                    base_value, address, on_stack, true},
+                                                    base_value, address, on_stack, true, 0},
                            object);
 }

@@ -77,6 +77,14 @@ bool data_object_behind(const struct mapping *code, uint64_t instruction, unsign
                         struct data_object *object);
 
 /*
+ * The same, given a second address of the instruction. Where the code chooses between two members
+ * of an object, that tells which of them `address` is.
+ */
+bool data_object_behind_either(const struct mapping *code, uint64_t instruction, unsigned base,
+                               uint64_t base_value, uint64_t address, uint64_t partner,
+                               bool on_stack, struct data_object *object);
+
+/*
  * A node of a container, or the block of an `Arc`, stands only for its links and counts. What it
  * holds is an object of its own. Returns the one at `address`, and any other object as it is.
  */

@@ -245,6 +245,63 @@ static void visit_tuple_element(struct field_search *search, const struct part *
     }
 }
 
+static bool overlaps_any(const struct field *field, const struct field *from,
+                         const struct field *to)
+{
+    for (const struct field *other = from; other < to; other++)
+        if (field->start - other->start < other->size || other->start - field->start < field->size)
+            return true;
+    return false;
+}
+
+static void visit_choice(struct field_search *search, const struct part *record,
+                         const struct member *choice)
+{
+    struct part part = part_for(search, record, choice);
+    struct type type = type_peeled(part.type);
+    if (part.member && type_is_record(type) &&
+        record_view_of(search->binaries, type, search->language).kind == RECORD_WRAPPER)
+        part.member = NULL;
+    visit(search, &part);
+}
+
+/* Which choice is held is not known. Bytes that several use go by the name of the whole. */
+static void visit_choices(struct field_search *search, const struct part *record, struct type type)
+{
+    AUTO_VECTOR choice_vector choices = {0};
+    AUTO_VECTOR field_vector found = {0};
+    AUTO_VECTOR VECTOR(size_t) ends = {0};
+    field_vector *fields = search->fields;
+    size_t count = fields->count, start = 0;
+    type_list_choices(type, &choices);
+    search->fields = &found;
+    vector_each (&choices, choice) {
+        visit_choice(search, record, choice);
+        vector_push(&ends, found.count);
+    }
+    search->fields = fields;
+    vector_each (&ends, end) {
+        for (size_t i = start; i < *end; i++) {
+            const struct field *field = &found.items[i];
+            struct part bytes = *record;
+            bytes.offset = field->start - search->object->start;
+            bytes.size = field->size;
+            if (overlaps_any(field, found.items, found.items + start))
+                continue;
+            if (overlaps_any(field, found.items + *end, found.items + found.count))
+                add_field(search, &bytes, record);
+            else
+                vector_push(fields, *field);
+        }
+        start = *end;
+    }
+    struct part tag = *record;
+    tag.offset = MAX(record->offset, search->from);
+    tag.size = MIN(record->offset + record->size, search->to) - tag.offset;
+    if (fields->count == count)
+        add_field(search, choices.count ? &tag : record, record);
+}
+
 static void visit(struct field_search *search, const struct part *part)
 {
     if (search->steps++ >= MAX_STEPS || part->depth > MAX_DIE_DEPTH || !is_wanted(search, part))
@@ -257,6 +314,8 @@ static void visit(struct field_search *search, const struct part *part)
         visit_elements(search, part, type);
     else if (view.kind == RECORD_TUPLE_ELEMENT)
         visit_tuple_element(search, part, type);
+    else if (view.kind == RECORD_CHOICE)
+        visit_choices(search, part, type);
     else if (view.kind == RECORD_WRAPPER || (view.kind == RECORD_OPEN && !type_is_lock(part->type)))
         visit_members(search, part, type, view.content);
     else

@@ -70,6 +70,20 @@ def test_heap_objects_have_their_fields_and_the_users_lines(perch, program):
     assert rows["(pool).turns[*]"]["symbol"] == "main.(*pool).take"
 
 
+@needs_timer
+def test_a_captured_variable_keeps_its_name_on_the_heap(perch, tmp_path):
+    program = build_go(tmp_path, """package main
+import "sync/atomic"
+var add func()
+func main() {
+    var total int64
+    add = func() { atomic.AddInt64(&total, 1) }
+    for i := 0; i < 20000000; i++ { add() }
+}
+""")
+    assert "total" in busiest_by("object", sampled(perch, program))
+
+
 def test_wording(perch, program):
     assert finding(perch, program, reads(1, "main.stats"), writes(2, "main.stats", 8))["fix"] == (
         "move the read-mostly `received` away from the written `sent`: "

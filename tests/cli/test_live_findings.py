@@ -12,7 +12,7 @@ import subprocess
 import pytest
 
 from model_recording import objects
-from naming import PROGRAMS, needs_timer, run
+from naming import PROGRAMS, compile_with, needs_timer, run
 
 pytestmark = needs_timer
 
@@ -127,6 +127,24 @@ def test_no_fix_changes_a_standard_library(perch, build, unless_busy, source, ar
     with unless_busy():
         # A channel's sharing is spread over its slots, and takes more samples to judge.
         assert advice in worst_line(perch, "--duration", 4 * SECONDS, program, *arguments)["fix"]
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_one_instruction_that_reaches_either_of_two_members(perch, unless_busy, compiler):
+    program = compile_with(f"{compiler} -std=c++17", "callbacks.cpp")
+    with unless_busy():
+        line = worst_line(perch, *for_a_while(program, "members"))
+        assert line["verdict"] == "false-sharing"
+        assert objects(line) == {"(Stats).hits", "(Stats).misses"}
+
+
+def test_a_lambda_inside_std_function_is_the_users_code(perch, unless_busy):
+    """Taken for a library's, its index would pass for an offset in a lock."""
+    program = compile_with("g++ -std=c++17", "callbacks.cpp")
+    with unless_busy():
+        line = worst_line(perch, *for_a_while(program, "elements"))
+        assert (line["verdict"], objects(line)) == ("false-sharing", {"values[*]"})
+    assert not any(access["caller"] for access in line["accesses"])
 
 
 def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy):

@@ -91,6 +91,14 @@ def test_cxx(perch, compiler):
                         rows["own.uses in [thread-local storage of worker-TID]"]["symbol"])
 
 
+@pytest.mark.parametrize("compiler, source", [("g++ -std=c++17", "holders.cpp"),
+                                              ("clang++ -std=c++17", "holders.cpp"),
+                                              ("rustc --edition=2021", "holders.rs")])
+def test_data_in_optionals_variants_and_enums(perch, compiler, source):
+    rows = sampled(perch, compile_with(compiler, source, output="names"), rate=4000)
+    assert set(comments(source).items()) <= {(row["source"], label(row)) for row in rows}
+
+
 def test_a_class_that_dwz_has_pooled(perch):
     """The unit that uses `listener` only declares its class."""
     program = compile_with("g++ -std=c++17", "names.cpp", "names_elsewhere.cpp")

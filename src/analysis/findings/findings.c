@@ -49,21 +49,39 @@ static void extend_array(struct byte_owner *owner, const struct byte_owner *besi
     owner->variable.start = start;
 }
 
+static void offer(struct byte_owner *owners, uint32_t line_size, const struct access *access,
+                  const struct data_object *variable)
+{
+    for (uint64_t offset = 0; offset < line_size; offset++) {
+        uint64_t address = access->address / line_size * line_size + offset;
+        if ((address == access->address && !owners[offset].address) ||
+            (data_object_holds(variable, address) &&
+             tells_more(variable, &owners[offset].variable)))
+            owners[offset] = (struct byte_owner){*variable, address};
+    }
+}
+
+struct last_address {
+    uint64_t key; /* an instruction */
+    uint64_t address;
+};
+
 /* Lets every access profit from what any instruction reveals about the line. */
 static void find_owners(const struct contended_line *line, uint32_t line_size,
                         struct byte_owner *owners)
 {
-    vector_each (&line->accesses, access) {
-        if (access > line->accesses.items && name_same_variable(access[-1].first, access->first))
+    CLEANUP(map_deinit) struct map lasts = {0};
+    vector_each (&line->accesses, row) {
+        const struct access *access = row->first;
+        if (row > line->accesses.items && name_same_variable(row[-1].first, access))
             continue;
-        struct data_object variable = name_whole_variable(access->first);
-        for (uint64_t offset = 0; offset < line_size; offset++) {
-            uint64_t address = access->first->address / line_size * line_size + offset;
-            bool inside = data_object_holds(&variable, address);
-            if ((address == access->first->address && !owners[offset].address) ||
-                (inside && tells_more(&variable, &owners[offset].variable)))
-                owners[offset] = (struct byte_owner){variable, address};
-        }
+        struct data_object variable = name_whole_variable(access);
+        offer(owners, line_size, access, &variable);
+        struct last_address *last = map_insert(&lasts, struct last_address, &access->ip);
+        if (last->address && last->address != access->address &&
+            name_variable_with_partner(access, last->address, &variable))
+            offer(owners, line_size, access, &variable);
+        last->address = access->address;
     }
     for (struct byte_owner *owner = owners; owner < owners + line_size; owner++)
         owner->variable = data_object_opened(&owner->variable, owner->address);

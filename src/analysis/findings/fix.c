@@ -239,21 +239,38 @@ static uint64_t size_behind_pointer(const struct finding_access *access)
     return typed && !access_is_foreign(access) ? access->variable.size : 0;
 }
 
-/* One side may be known only by the type of a member, so the larger type is padded. */
+/* Whether the field is a member that the user has declared. */
+static bool is_own_member(const struct finding_access *access)
+{
+    return access->field.parent_type && !access->field.is_positional;
+}
+
+/* Whether the object of one access holds the bytes of the other, so that padding it parts nothing.
+ */
+static bool holds(const struct finding_access *outer, const struct finding_access *inner)
+{
+    return same_object(&outer->variable, &inner->variable) ||
+           (inner->field.type && data_object_holds(&outer->variable, inner->field.start));
+}
+
+/* One side may be known only by the type of a member, so the larger of the user's types is padded.
+ */
 static bool fix_instances(struct advice *advice)
 {
-    const struct finding_access *other =
-        advice->writer == advice->high ? advice->low : advice->high;
-    const struct finding_access *typed =
-        size_behind_pointer(other) > size_behind_pointer(advice->writer) ? other : advice->writer;
+    const struct finding_access *typed = advice->writer;
+    const struct finding_access *second = typed == advice->high ? advice->low : advice->high;
+    if (size_behind_pointer(second) > size_behind_pointer(typed) && !holds(second, typed) &&
+        (is_own_member(second) || !is_own_member(typed) || !size_behind_pointer(typed))) {
+        typed = second;
+        second = advice->writer;
+    }
     const struct data_object *object = &typed->variable;
-    if (!size_behind_pointer(typed))
+    if (!size_behind_pointer(typed) || holds(typed, second))
         return false;
     bool in_runs = advice->low->heap == advice->high->heap &&
                    deals_runs(advice, object->name, typed, object->size);
     struct padding padding = padding_for(&advice->text, &typed->field, advice->line_size);
     padding_write_objects(&padding, object, &typed->field, in_runs);
-    const struct finding_access *second = typed == other ? advice->writer : other;
     if (second->variable.is_element && second->writes && object->is_element &&
         second->variable.name != object->name)
         buffer_format(&advice->text, "; do the same for `%s`", second->variable.name);
@@ -264,6 +281,22 @@ static bool fix_instances(struct advice *advice)
                       "; or if each thread has an array of its own, add %" PRIu64
                       " unused elements to each",
                       howmany(advice->line_size, object->size));
+    return true;
+}
+
+/* An enum or an optional has a tag beside the record that it holds. */
+static bool fix_held_record(struct advice *advice)
+{
+    const struct finding_access *writer = advice->writer, *reader = advice->reader;
+    if (!reader || !is_own_member(writer) || !reader->field.path ||
+        !same_object(&reader->variable, &writer->variable) ||
+        !starts_with(writer->field.path, reader->field.path))
+        return false;
+    struct padding padding = padding_for(&advice->text, &writer->field, advice->line_size);
+    buffer_format(&advice->text,
+                  "move `%s` away from the read-mostly rest of `%s`: ", writer->field.member,
+                  reader->field.path);
+    padding_write_member(&padding, &writer->field);
     return true;
 }
 
@@ -310,7 +343,8 @@ static bool fix_bytes(struct advice *advice)
 static void fix_false_sharing(struct advice *advice, const struct finding *finding)
 {
     static bool (*const fixes[])(struct advice *) = {
-        fix_elements, fix_members, fix_variables, fix_instances, fix_blocks, fix_bytes,
+        fix_elements,    fix_members, fix_variables, fix_instances,
+        fix_held_record, fix_blocks,  fix_bytes,
     };
     const struct data_piece *low = advice->conflicts.low, *high = advice->conflicts.high;
     advice->low = low->access;

@@ -166,6 +166,16 @@ void padding_write_elements(const struct padding *padding, const struct field *f
         pad_type(padding, array->element_type, inside);
 }
 
+void padding_write_member(const struct padding *padding, const struct field *field)
+{
+    if (padding->language->write_aligned_member) {
+        pad_type(padding, field->parent_type, member_mark_in(padding->language));
+        return;
+    }
+    buffer_add(padding->out, "wrap it in ");
+    padding_write_wrapper(padding, field->type);
+}
+
 /* A map makes its pairs itself, so they cannot be wrapped. An aligned member aligns them too. */
 static bool pad_part(const struct padding *padding, const char *type, const struct field *field)
 {

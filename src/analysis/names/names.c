@@ -137,6 +137,15 @@ struct data_object name_whole_variable(const struct access *access)
     return object;
 }
 
+bool name_variable_with_partner(const struct access *access, uint64_t partner,
+                                struct data_object *object)
+{
+    return access->has_base &&
+           data_object_behind_either(access->code, access->ip, access->base_register,
+                                     access->base_value, access->address, partner,
+                                     object_at(access).kind == DATA_STACK, object);
+}
+
 struct data_object name_variable(const struct access *access)
 {
     const struct data_object whole = name_whole_variable(access);

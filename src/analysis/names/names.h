@@ -40,6 +40,10 @@ struct data_object name_variable(const struct access *access);
 /* The same before data_object_opened(), so it may tell about more of the bytes around. */
 struct data_object name_whole_variable(const struct access *access);
 
+/* The object that the instruction reaches, if it is seen to access `partner` too. */
+bool name_variable_with_partner(const struct access *access, uint64_t partner,
+                                struct data_object *object);
+
 /* True if name_variable is sure to give the same for both. */
 static inline bool name_same_variable(const struct access *a, const struct access *b)
 {

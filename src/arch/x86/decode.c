@@ -326,6 +326,7 @@ bool x86_decode(const uint8_t *code, size_t size, uint32_t offset, struct instru
         .counter = X86_RCX,
         .padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
         .pauses = decoded.mnemonic == ZYDIS_MNEMONIC_PAUSE,
+        .gives_truth = decoded.meta.category == ZYDIS_CATEGORY_SETCC,
         .calls_kernel = decoded.meta.category == ZYDIS_CATEGORY_SYSCALL,
     };
     describe_effects(&decoded, operands, instruction);

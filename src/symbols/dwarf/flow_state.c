@@ -138,6 +138,11 @@ static bool is_constant(struct flow_value value)
     return !value.origin && !value.stride;
 }
 
+static bool is_truth(struct flow_value value)
+{
+    return !value.origin && !value.offset && value.stride == 1 && value.is_either;
+}
+
 static struct flow_value shifted_left(struct flow_value value, uint64_t count)
 {
     return count < 31 ? flow_times(value, INT64_C(1) << count) : FLOW_UNKNOWN;
@@ -170,7 +175,8 @@ static struct flow_value calculate(const struct flow_function *flow, const struc
         return flow_address(access);
     struct flow_value right = operand_value(flow, state, instruction, access, instruction->right);
     if (instruction->operation == OP_MOVE || instruction->operation == OP_MOVE_SIGNED)
-        return instruction->right_width >= sizeof(uint32_t) ? right : FLOW_UNKNOWN;
+        return instruction->right_width >= sizeof(uint32_t) || is_truth(right) ? right
+                                                                               : FLOW_UNKNOWN;
     struct flow_value left = operand_value(flow, state, instruction, access, instruction->left);
     if (instruction_adjusts(instruction))
         right = adjusted(instruction, right);
@@ -330,7 +336,8 @@ void flow_execute(const struct flow_function *flow, struct flow_state *state,
     struct flow_value moved =
         flow_plus(register_value(state, last->base), last->displacement + last->update_by);
     for (uint32_t changed = instruction->changed_registers; changed; changed &= changed - 1)
-        state->registers[__builtin_ctz(changed)] = FLOW_UNKNOWN;
+        state->registers[__builtin_ctz(changed)] =
+            (struct flow_value){.stride = 1, .is_either = instruction->gives_truth};
     if (!stores && instruction->paired < MAX_REGISTERS)
         state->registers[instruction->paired] = paired;
     if (moves_base && last->update < MAX_REGISTERS)

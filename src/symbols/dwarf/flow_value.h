@@ -22,6 +22,7 @@ struct flow_value {
     int32_t stride;
     uint32_t n; /* values with the same number here, other than 0, have the same n */
     enum origin origin;
+    bool is_either; /* n is 0 or 1, as for `ok ? &hits : &misses` */
 };
 
 #define FLOW_UNKNOWN ((struct flow_value){.stride = 1})

@@ -21,10 +21,10 @@ struct record_view record_view_of(struct binaries *binaries, struct type record,
         if (matches(name, row->pattern) &&
             (!row->view.content || has_member(record, row->view.content)))
             return row->view;
-    /*
-     * A library's record stays open if it has a public member, as struct timespec does. A record
-     * with no members at all, such as one that has only variants, is closed.
-     */
+    each_child (&record.die, child)
+        if (dwarf_tag(&child) == DW_TAG_variant_part)
+            return (struct record_view){RECORD_CHOICE, NULL};
+    /* A library's record stays open if it has a public member, as struct timespec does. */
     bool is_private =
         !has_member(record, NULL) &&
         name_is(NAME_LIBRARY_SOURCE, die_file(binaries, &record.die, DW_AT_decl_file));
@@ -50,6 +50,40 @@ struct type type_first_argument(struct type record)
         if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
             return type_of(record.binary, &child);
     return (struct type){0};
+}
+
+static void add_choice(struct type record, Dwarf_Die *die, choice_vector *choices)
+{
+    struct member member = {0};
+    if (dwarf_tag(die) == DW_TAG_template_type_parameter) {
+        member.type = type_of(record.binary, die);
+        member.size = type_size(member.type);
+    } else if (!type_member(record, die, &member)) {
+        return;
+    }
+    struct type type = type_peeled(member.type);
+    if (member.size && member.size <= type_size(record) &&
+        (!type_is_record(type) || type_has_members(type)))
+        vector_push(choices, member);
+}
+
+void type_list_choices(struct type record, choice_vector *choices)
+{
+    each_child (&record.die, part) {
+        if (dwarf_tag(&part) != DW_TAG_variant_part)
+            continue;
+        each_child (&part, variant)
+            each_child (&variant, child)
+                add_choice(record, &child, choices);
+        return;
+    }
+    each_child (&record.die, child) {
+        if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+            add_choice(record, &child, choices);
+        else if (dwarf_tag(&child) == DW_TAG_GNU_template_parameter_pack)
+            each_child (&child, argument)
+                add_choice(record, &argument, choices);
+    }
 }
 
 /* Adds the content's offset in the record. */

@@ -13,6 +13,11 @@ bool type_is_lock(struct type type);
 /* The first type that a template or a generic type was given; zeroed if there is none. */
 struct type type_first_argument(struct type record);
 
+typedef VECTOR(struct member) choice_vector;
+
+/* Appends what a RECORD_CHOICE may hold, if that has any data. Only a variant has a name. */
+void type_list_choices(struct type record, choice_vector *choices);
+
 /* The user's object in a node of a container or in an `Arc`. False for any other type. */
 bool type_node_content(struct type node, struct type *content, uint64_t *offset);
 

@@ -151,6 +151,18 @@ static struct pointer_target choose_pointee(const struct register_access *access
     return best;
 }
 
+/* Of two places in an object, the one that is as far from the other as the access from its partner.
+ */
+static struct flow_value choose_by_partner(const struct register_access *access,
+                                           struct flow_value either)
+{
+    int64_t distance = (int64_t)(access->address - access->partner);
+    if (distance != either.stride && distance != -either.stride)
+        return either;
+    return flow_plus(flow_pointer(either.referent, either.offset),
+                     distance == either.stride ? distance : 0);
+}
+
 /*
  * Where the access lies from the origin of its pointer. The registers' values give that exactly,
  * unless the pointer itself has been indexed.
@@ -159,6 +171,8 @@ static struct flow_value place_of(const struct register_access *access,
                                   const struct flow_access *flow, bool *is_indexed)
 {
     struct flow_value place = flow_address(flow);
+    if (place.referent && place.is_either && access->partner)
+        place = choose_by_partner(access, place);
     *is_indexed = place.stride;
     struct flow_value pointer = flow->base.origin ? flow->base : flow->index;
     if (!place.origin || !place.stride || pointer.stride || access->base != flow->memory.base)
@@ -258,7 +272,8 @@ static void follow_code(const struct register_access *access, struct access_site
     bool is_telling = found.type->is_telling || found.type->content_offset;
     bool is_array = referent->kind == REFERENT_ELEMENTS ||
                     (referent->kind == REFERENT_POINTEE && (is_indexed || place.offset >= size));
-    if (referent->kind == REFERENT_VARIABLE && access->on_stack)
+    if (referent->kind == REFERENT_VARIABLE &&
+        (access->on_stack || referent->language->escaped_mark))
         found.variable = referent->name;
     else if (is_array && !is_telling && type_tag(type_peeled(referent->type)) != DW_TAG_array_type)
         found.array = referent->name;

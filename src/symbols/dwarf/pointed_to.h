@@ -13,6 +13,7 @@ struct register_access {
     uint64_t address;
     bool on_stack;
     bool is_by_helper; /* the instruction is a call, and the access is its callee's */
+    uint64_t partner;  /* another address that the instruction was seen to access, or 0 */
 };
 
 struct pointer_target {

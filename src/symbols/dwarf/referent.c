@@ -25,6 +25,7 @@ struct descent {
     const char *name;
     bool in_library;        /* whose members add nothing to the name */
     bool is_capture;        /* the last step led to a member of a closure */
+    bool has_escaped;       /* the pointer stands for a variable that has moved to the heap */
     struct type sequence;   /* the innermost vector or slice on the way */
     struct type node_owner; /* the innermost container, iterator or node on the way */
 };
@@ -58,11 +59,21 @@ struct type type_as_user_knows_it(struct type type, const struct language *langu
     return type;
 }
 
+/* Bytes could be anything. So could a library's union, in which a std::function keeps its lambda.
+ */
+static bool is_raw_storage(const struct referent *referent)
+{
+    struct type type = type_peeled(referent->type);
+    return referent->size <= 1 ||
+           (type_tag(type) == DW_TAG_union_type && !type_is_lock(referent->type) &&
+            record_view_of(type.binary->all, type, referent->language).kind == RECORD_CLOSED);
+}
+
 static const struct referent *interned(struct referent referent)
 {
     referent.type = type_as_user_knows_it(referent.type, referent.language);
     referent.size = type_size(referent.type);
-    if (referent.size <= 1)
+    if (is_raw_storage(&referent))
         return NULL;
     struct binaries *binaries = referent.type.binary->all;
     if (referent.name &&
@@ -130,21 +141,21 @@ static void name_member(struct descent *descent, struct type record, const struc
                                                               : member->name);
 }
 
-/* An enum as small as a pointer, like Rust's Option<Box<T>>, is its one variant that has data. */
-static bool enter_variant(struct descent *descent, struct type record, Dwarf_Die *variants)
+/* Only if no other choice reaches so far, as in Option<Box<T>>. */
+static bool enter_choice(struct descent *descent, struct type record)
 {
-    struct type filled = {0};
-    struct member member;
-    each_child (variants, variant)
-        each_child (&variant, child)
-            if (type_member(record, &child, &member) && type_has_members(type_peeled(member.type)))
-                filled = member.type;
-    descent->type = filled;
+    AUTO_VECTOR choice_vector choices = {0};
+    type_list_choices(record, &choices);
+    size_t count = 0;
+    vector_each (&choices, choice)
+        if (descent->offset < choice->size && !count++)
+            descent->type = choice->type;
     descent->in_library = true;
-    return filled.binary;
+    return count == 1;
 }
 
-static bool enter_member(struct descent *descent, struct type record)
+/* `only` is the name of the one member to consider, or NULL. */
+static bool enter_member(struct descent *descent, struct type record, const char *only)
 {
     const char *name = dwarf_diename(&record.die);
     if (name_is(NAME_SEQUENCE_TYPE, name))
@@ -153,10 +164,9 @@ static bool enter_member(struct descent *descent, struct type record)
         descent->node_owner = record;
     struct member member;
     each_child (&record.die, child) {
-        if (dwarf_tag(&child) == DW_TAG_variant_part && type_size(record) == sizeof(uint64_t))
-            return enter_variant(descent, record, &child);
         if (!type_member(record, &child, &member) || member.size < sizeof(uint64_t) ||
-            descent->offset - member.offset >= member.size)
+            descent->offset - member.offset >= member.size ||
+            (only && !same_text(member.name ?: "", only)))
             continue;
         if (member.name)
             name_member(descent, record, &member);
@@ -182,14 +192,20 @@ static bool enter_element(struct descent *descent, struct type array)
     return true;
 }
 
-/* Which member of a union is in use is not known. */
+/* Which member of a union is in use is not known, unless the union is a library's wrapper. */
 static bool enter(struct descent *descent)
 {
     struct type type = type_peeled(descent->type);
     if (type_tag(type) == DW_TAG_array_type)
         return enter_element(descent, type);
-    return type_is_record(type) && type_tag(type) != DW_TAG_union_type &&
-           enter_member(descent, type);
+    if (!type_is_record(type))
+        return false;
+    const struct record_view view = record_view_of(descent->binaries, type, descent->language);
+    if (view.kind == RECORD_CHOICE)
+        return enter_choice(descent, type);
+    if (type_tag(type) == DW_TAG_union_type)
+        return view.content && enter_member(descent, type, view.content);
+    return enter_member(descent, type, NULL);
 }
 
 /* Leaves `type` at the pointer. */
@@ -235,6 +251,8 @@ static const struct referent *follow(struct descent descent)
         /* Rust's Vec keeps a pointer to bytes. */
         if (type_size(referent.type) == 1)
             referent.type = type_first_argument(descent.sequence);
+    } else if (descent.has_escaped) {
+        referent.kind = REFERENT_VARIABLE;
     } else if (is_reference(descent.type)) {
         referent.kind = descent.is_capture ? REFERENT_VARIABLE : REFERENT_OBJECT;
     } else {
@@ -281,7 +299,10 @@ const struct referent *referent_in_variable(struct binary *binary, Dwarf_Die *va
     trial.in_library = true;
     if (!descend(&trial))
         return NULL;
-    descent.name = users_name_of(binary, variable);
+    const char *name = dwarf_diename(variable), *mark = descent.language->escaped_mark;
+    descent.has_escaped = name && mark && starts_with(name, mark);
+    descent.name = descent.has_escaped ? intern(&binary->all->strings, name + strlen(mark))
+                                       : users_name_of(binary, variable);
     return follow(descent);
 }
 
@@ -303,8 +324,12 @@ static const struct referent *content_of(const struct referent *node)
 {
     struct type type = as_data_type(node)->content;
     const char *name = is_telling(type, node->language) ? NULL : node->name;
+    struct type peeled = type_peeled(node->type);
+    bool is_slice = name_is(NAME_SEQUENCE_TYPE, dwarf_diename(&peeled.die));
     return interned((struct referent){.type = type,
-                                      .kind = name ? REFERENT_VARIABLE : REFERENT_OBJECT,
+                                      .kind = is_slice ? REFERENT_ELEMENTS
+                                              : name   ? REFERENT_VARIABLE
+                                                       : REFERENT_OBJECT,
                                       .name = name,
                                       .language = node->language});
 }
@@ -360,6 +385,14 @@ const struct referent *referent_array_in(const struct referent *outer, int64_t *
     struct descent descent;
     if (!start_descent(outer, *offset, stride, &descent))
         return NULL;
+    /* An `Arc` of a slice has the elements right after its counts. */
+    int64_t content_offset = (int64_t)as_data_type(outer)->content_offset;
+    const struct referent *content =
+        content_offset && *offset >= content_offset ? content_of(outer) : NULL;
+    if (content && content->kind == REFERENT_ELEMENTS && !descent.stride) {
+        *offset = (int64_t)descent.offset;
+        return content;
+    }
     if (!outer->is_telling && outer->kind == REFERENT_POINTEE)
         descent.name = outer->name;
     for (int depth = 0; descent.stride && depth < MAX_DIE_DEPTH; depth++) {

@@ -20,10 +20,17 @@ static void write_captured(struct buffer *out, const char *member)
     buffer_add(out, same_text(name, "this") ? "" : name);
 }
 
+/* The `this` of an atomic's functions may be all that is known, and it points to a base class. */
 static void write_declaration(struct buffer *out, const struct type_step *steps, size_t count,
                               const char *name)
 {
-    c_write_declaration(out, steps, count, name, false);
+    static const char base[] = "std::__atomic_base<";
+    if (count == 1 && !*name && starts_with(steps->name ?: "", base) &&
+        !strchr(steps->name + strlen(base), '<'))
+        buffer_format(out, "std::atomic<%.*s>", (int)strcspn(steps->name + strlen(base), ",>"),
+                      steps->name + strlen(base));
+    else
+        c_write_declaration(out, steps, count, name, false);
 }
 
 static void write_record(struct buffer *out, const struct declared_record *record)
@@ -50,6 +57,8 @@ static void write_wrapper(struct buffer *out, const char *alignment, const char 
 static const struct library_type library_types[] = {
     {"std::array<*", {RECORD_WRAPPER, "_M_elems"}},
     {"std::array<*", {RECORD_WRAPPER, "__elems_"}},
+    {"std::optional<*", {RECORD_CHOICE, NULL}},
+    {"std::variant<*", {RECORD_CHOICE, NULL}},
     {"std::tuple<*", {RECORD_WRAPPER, "__base_"}},
     {"std::tuple<*", {RECORD_OPEN, NULL}},
     {"std::_Tuple_impl<*", {RECORD_OPEN, NULL}},
@@ -105,7 +114,7 @@ const struct language language_cxx = {
     .names[NAME_NODE_LINK] = PATTERNS("_Hash_node_base", "_Rb_tree_node_base", "_List_node_base"),
     .names[NAME_NODE_OWNER] = PATTERNS("_Hashtable<*", "_Rb_tree<*", "_Rb_tree_*iterator<*",
                                        "list<*", "_List_*iterator<*"),
-    .names[NAME_SEQUENCE_TYPE] = PATTERNS("vector<*", "span<*"),
+    .names[NAME_SEQUENCE_TYPE] = PATTERNS("vector<*", "span<*", "unique_ptr<*\\[], *"),
     .names[NAME_CLOSURE_TYPE] = PATTERNS("<lambda*"),
     .names[NAME_GENERATED_VARIABLE] = PATTERNS("this", "__*", ".*"),
     .library_types = library_types,

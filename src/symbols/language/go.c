@@ -156,6 +156,7 @@ static const struct runtime_data runtime_data[] = {
 const struct language language_go = {
     .dwarf_codes = (const int[]){DW_LANG_Go, 0},
     .variable_name = variable_name,
+    .escaped_mark = "&",
     .blank_member = "_",
     .write_declaration = write_declaration,
     .write_record = write_record,

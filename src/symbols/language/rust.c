@@ -114,6 +114,8 @@ static const struct library_type library_types[] = {
     {"std::sync::lazy_lock::Data<*", {RECORD_WRAPPER, "value"}},
     {"std::sync::*", {RECORD_WRAPPER, "data"}},
     {"alloc::sync::ArcInner<*", {RECORD_OPEN, NULL}},
+    {"core::option::Option<*>::Some", {RECORD_WRAPPER, "__0"}},
+    {"core::option::Option<*>", {RECORD_CHOICE, NULL}},
     {"hashbrown::*", {RECORD_CLOSED, NULL}},
     {"core::*", {RECORD_CLOSED, NULL}},
     {"alloc::*", {RECORD_CLOSED, NULL}},
@@ -159,7 +161,8 @@ const struct language language_rust = {
     .names[NAME_NODE_TYPE] = PATTERNS("ArcInner<*"),
     .names[NAME_NODE_CONTENT] = PATTERNS("data"),
     .names[NAME_REFERENCE_TYPE] = PATTERNS("&*"),
-    .names[NAME_SEQUENCE_TYPE] = PATTERNS("Vec<*", "&\\[*", "&mut \\[*"),
+    .names[NAME_SEQUENCE_TYPE] =
+        PATTERNS("Vec<*", "&\\[*", "&mut \\[*", "*::Box<\\[*", "ArcInner<\\[*"),
     .names[NAME_CLOSURE_TYPE] = PATTERNS("{closure_env*"),
     .library_types = library_types,
     .reference_counts = reference_counts,
