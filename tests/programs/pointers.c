@@ -17,6 +17,11 @@ struct header {
     long length, kind;
 };
 
+struct ring {
+    long size, cells[];
+};
+
+struct ring *ring;
 struct book *current;
 long *totals;
 volatile long slot = 2;
@@ -29,8 +34,9 @@ APART void through_members(struct book *book)
 
 APART void through_globals(void)
 {
-    HAMMER(current->size); /* (struct book).size in [heap] */
-    HAMMER(totals[slot]);  /* totals[*] in [heap] */
+    HAMMER(current->size);     /* (struct book).size in [heap] */
+    HAMMER(totals[slot]);      /* totals[*] in [heap] */
+    HAMMER(ring->cells[slot]); /* (struct ring).cells[*] in [heap] */
 }
 
 APART void through_parameter(long *cells)
@@ -72,6 +78,7 @@ int main(void)
     current->orders = calloc(4, sizeof(*current->orders));
     current->volumes = calloc(4, sizeof(long));
     totals = calloc(4, sizeof(long));
+    ring = calloc(4, sizeof(*ring));
     message = calloc(4, sizeof(*message));
     through_members(current);
     through_globals();

@@ -3,9 +3,6 @@
 #include "symbols/dwarf/pointer_flow.h"
 #include "symbols/dwarf/scopes.h"
 
-/* What an object that ends in a flexible array is taken to hold. */
-#define UNBOUNDED_SIZE (UINT64_C(1) << 40)
-
 enum { WORD = sizeof(uint64_t), CONTROL_BLOCK_SIZE = 2 * WORD };
 
 /* What a variable in the base register points to. */
@@ -67,15 +64,6 @@ static struct type target_of(struct type type)
     return (struct type){0};
 }
 
-static bool ends_in_flexible_array(struct type record)
-{
-    struct member member = {0}, last = {0};
-    each_child (&record.die, child)
-        if (type_member(record, &child, &member))
-            last = member;
-    return type_tag(type_peeled(last.type)) == DW_TAG_array_type && !last.size;
-}
-
 /* Past the end of what a reference or `this` points to lies the rest of some larger object. */
 static bool can_be_indexed(Dwarf_Die *variable, struct type type)
 {
@@ -93,13 +81,12 @@ static bool find_pointee(const struct register_access *access, Dwarf_Die *variab
     if (!value_of(access, variable, &pointee->distance))
         return false;
     struct type pointer = type_of(access->instruction.binary, variable);
-    struct type type = type_as_user_knows_it(target_of(pointer), language),
-                peeled = type_peeled(type);
+    struct type type = type_as_user_knows_it(target_of(pointer), language);
     pointee->size = type_size(type);
     /* A pointer to bytes says nothing about what is there. */
     if (pointee->size <= 1)
         return false;
-    if (type_is_record(peeled) && ends_in_flexible_array(peeled))
+    if (type_ends_in_flexible_array(type))
         pointee->size = UNBOUNDED_SIZE;
     pointee->type = data_type_of(access->instruction.binary, type.die, language);
     pointee->can_be_indexed = can_be_indexed(variable, pointer);

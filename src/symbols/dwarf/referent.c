@@ -83,6 +83,8 @@ static const struct referent *interned(struct referent referent)
     struct referent_entry *entry = map_insert(&binaries->referents, struct referent_entry, &key);
     if (!entry->referent) {
         referent.is_telling = is_telling(referent.type, referent.language);
+        if (referent.kind != REFERENT_ELEMENTS && type_ends_in_flexible_array(referent.type))
+            referent.size = UNBOUNDED_SIZE;
         entry->referent = arena_copy(&binaries->arena, &referent, sizeof(referent));
     }
     return entry->referent;
@@ -154,6 +156,12 @@ static bool enter_choice(struct descent *descent, struct type record)
     return count == 1;
 }
 
+static bool is_flexible_end(struct type record, const struct member *member)
+{
+    return !member->size && type_tag(type_peeled(member->type)) == DW_TAG_array_type &&
+           type_ends_in_flexible_array(record);
+}
+
 /* `only` is the name of the one member to consider, or NULL. */
 static bool enter_member(struct descent *descent, struct type record, const char *only)
 {
@@ -164,8 +172,11 @@ static bool enter_member(struct descent *descent, struct type record, const char
         descent->node_owner = record;
     struct member member;
     each_child (&record.die, child) {
-        if (!type_member(record, &child, &member) || member.size < sizeof(uint64_t) ||
-            descent->offset - member.offset >= member.size ||
+        if (!type_member(record, &child, &member))
+            continue;
+        if (is_flexible_end(record, &member))
+            member.size = UNBOUNDED_SIZE;
+        if (member.size < sizeof(uint64_t) || descent->offset - member.offset >= member.size ||
             (only && !same_text(member.name ?: "", only)))
             continue;
         if (member.name)

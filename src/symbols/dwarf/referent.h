@@ -16,7 +16,7 @@ enum referent_kind {
 /* Equal referents are equal pointers. */
 struct referent {
     struct type type;
-    uint64_t size;   /* more than 0 */
+    uint64_t size;   /* more than 0; UNBOUNDED_SIZE if it ends in a flexible array */
     bool is_telling; /* see type_is_telling() */
     enum referent_kind kind;
     const char *name; /* "cells", "(struct table).counts"; NULL unless the user wrote it */

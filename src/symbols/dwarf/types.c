@@ -213,6 +213,17 @@ bool type_member(struct type record, Dwarf_Die *child, struct member *member)
     return member->offset != UINT64_MAX;
 }
 
+bool type_ends_in_flexible_array(struct type type)
+{
+    struct type record = type_peeled(type);
+    struct member member, last = {0};
+    if (type_is_record(record))
+        each_child (&record.die, child)
+            if (type_member(record, &child, &member))
+                last = member;
+    return type_tag(type_peeled(last.type)) == DW_TAG_array_type && !last.size;
+}
+
 bool type_has_members(struct type record)
 {
     struct member member;

@@ -51,6 +51,11 @@ struct member {
     uint64_t bits;      /* 0 unless it is a bit field */
 };
 
+/* What an object that ends in a flexible array is taken to hold. */
+#define UNBOUNDED_SIZE (UINT64_C(1) << 40)
+
+bool type_ends_in_flexible_array(struct type type);
+
 /* False if this child of a record takes no fixed place in it. */
 bool type_member(struct type record, Dwarf_Die *child, struct member *member);
 

@@ -25,10 +25,10 @@ static void write_declaration(struct buffer *out, const struct type_step *steps,
                               const char *name)
 {
     static const char base[] = "std::__atomic_base<";
-    if (count == 1 && !*name && starts_with(steps->name ?: "", base) &&
-        !strchr(steps->name + strlen(base), '<'))
-        buffer_format(out, "std::atomic<%.*s>", (int)strcspn(steps->name + strlen(base), ",>"),
-                      steps->name + strlen(base));
+    bool is_base = count == 1 && !*name && steps->name && starts_with(steps->name, base);
+    const char *argument = is_base ? steps->name + strlen(base) : NULL;
+    if (argument && !strchr(argument, '<'))
+        buffer_format(out, "std::atomic<%.*s>", (int)strcspn(argument, ",>"), argument);
     else
         c_write_declaration(out, steps, count, name, false);
 }
