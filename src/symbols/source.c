@@ -99,6 +99,14 @@ struct source_line source_line_at(const struct mapping *mapping, uint64_t addres
     return unit ? innermost_line(place, &unit->die) : (struct source_line){0};
 }
 
+const struct language *source_language_at(const struct mapping *mapping, uint64_t address)
+{
+    struct binary_address place = binary_address_of(mapping, address);
+    struct unit *unit = unit_at(place, DWARF_FOR_NAMES);
+    Dwarf_Die content = unit ? unit_content(place.binary, unit) : (Dwarf_Die){0};
+    return unit ? die_language(&content) : NULL;
+}
+
 static enum dwarf_extent extent_for(bool with_lines)
 {
     return with_lines ? DWARF_WHOLE : DWARF_FOR_NAMES;

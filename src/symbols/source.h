@@ -36,6 +36,9 @@ static inline void source_frames_at(const struct mapping *mapping, uint64_t addr
     source_list_frames(mapping, address, true, frames);
 }
 
+/* The language of the code's compilation unit, or NULL. */
+const struct language *source_language_at(const struct mapping *mapping, uint64_t address);
+
 /* Whether one of those is in the user's code. One with no name is not known to be. */
 bool source_frame_is_users(const struct mapping *mapping, const struct source_line *frame);
 

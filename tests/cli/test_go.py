@@ -84,6 +84,32 @@ func main() {
     assert "total" in busiest_by("object", sampled(perch, program))
 
 
+@needs_timer
+def test_the_code_after_a_failed_bounds_check_is_another_loops(perch, tmp_path):
+    program = build_go(tmp_path, """package main
+import "sync/atomic"
+type conn struct{ id, rx int64 }
+type server struct{ conns []*conn; grid [][]int64 }
+//go:noinline
+func (s *server) serve(kind, i int) {
+    switch kind {
+    case 0:
+        for k := 0; k < 10000000; k++ { atomic.AddInt64(&s.conns[i].rx, 1) }
+    case 1:
+        for k := 0; k < 10000000; k++ { atomic.AddInt64(&s.grid[i][0], 1) }
+    }
+}
+var s = &server{[]*conn{}, [][]int64{}}
+func main() {
+    s.conns, s.grid = append(s.conns, new(conn)), append(s.grid, make([]int64, 4))
+    s.serve(0, 0)
+    s.serve(1, 0)
+}
+""")
+    names = busiest_by("object", sampled(perch, program)).keys()
+    assert names >= {"(conn).rx", "(server).grid[*][*]"}
+
+
 def test_wording(perch, program):
     assert finding(perch, program, reads(1, "main.stats"), writes(2, "main.stats", 8))["fix"] == (
         "move the read-mostly `received` away from the written `sent`: "

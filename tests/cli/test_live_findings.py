@@ -147,6 +147,13 @@ def test_a_lambda_inside_std_function_is_the_users_code(perch, unless_busy):
     assert not any(access["caller"] for access in line["accesses"])
 
 
+def test_a_lock_that_only_libc_describes_gets_no_fix_in_c(perch, unless_busy):
+    program = compile_with("g++ -std=c++17 -O0", "callbacks.cpp")
+    with unless_busy():
+        line = worst_line(perch, *for_a_while(program, "locks"))
+        assert line["verdict"] == "false-sharing" and "_Alignas" not in line["fix"]
+
+
 def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy):
     program = build("workloads/atomic_struct.c")
     with unless_busy(), subprocess.Popen([program, str(ENDLESS)]) as process:

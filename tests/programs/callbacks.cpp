@@ -2,6 +2,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -12,6 +13,10 @@ struct alignas(64) Stats {
 
 struct alignas(64) Slots {
     long values[2];
+};
+
+struct alignas(64) Locks {
+    std::mutex each[2];
 };
 
 __attribute__((noinline)) static void repeat(const std::function<void(int)> &callback, int number)
@@ -29,12 +34,15 @@ int main(int, char **argv)
 {
     auto stats = std::make_unique<Stats>();
     auto slots = std::make_unique<Slots>();
+    auto locks = std::make_unique<Locks>();
     long *values = slots->values;
     std::function<void(int)> callback = [&](int number) { count(*stats, number); };
     if (std::string(argv[1]) == "elements")
         callback = [values](int number) {
-            __atomic_fetch_add(&values[number], 1, __ATOMIC_RELAXED); // the element
+            __atomic_fetch_add(&values[number], 1, __ATOMIC_RELAXED);
         };
+    if (std::string(argv[1]) == "locks")
+        callback = [&](int number) { std::lock_guard<std::mutex> held(locks->each[number]); };
     std::thread other(repeat, callback, 1);
     repeat(callback, 0);
 }

@@ -211,6 +211,12 @@ static void add_access(struct row_builder *builder, const struct byte_owner *own
             .is_in_library = data_is_in_library(access->first->space, access->first->data,
                                                 access->first->address),
         };
+    /* The C library describes a lock, but the fix goes into the program that calls it. */
+    if (!row->threads.count && row->field.language && access->first->caller &&
+        data_has_library_type(&row->variable))
+        row->field.language =
+            source_language_at(access->first->caller_code, access->first->caller - 1)
+                ?: row->field.language;
     if (!row->heap && access->first->heap) {
         row->heap = access->first->heap;
         row->allocated_at = name_allocation(builder->names, access->first);

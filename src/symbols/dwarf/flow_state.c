@@ -230,9 +230,8 @@ static void execute_call(const struct flow_function *flow, struct flow_state *st
     bool finds_thread_block =
         argument.origin == ORIGIN_BINARY && !argument.stride &&
         thread_slot_at(flow->binary->file, (uint64_t)argument.offset, &offset);
-    uint32_t kept = flow->arch->callee_saved | register_bit(flow->arch->stack_pointer);
     for (unsigned number = 0; number < flow->arch->register_count; number++)
-        if (!(kept & register_bit(number)))
+        if (!(flow->kept_registers & register_bit(number)))
             state->registers[number] = FLOW_UNKNOWN;
     state->registers[RESULT_REGISTER] =
         finds_thread_block

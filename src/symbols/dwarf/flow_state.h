@@ -24,6 +24,7 @@ struct flow_function {
     struct binary *binary;
     const struct arch *arch;
     uint64_t start;
+    uint32_t kept_registers; /* by a call */
     struct flow_frame *frame;
 };
 

@@ -2,6 +2,7 @@
 #include "symbols/dwarf/pointer_flow.h"
 
 #include "symbols/dwarf/flow_state.h"
+#include "symbols/elf/symbol_tables.h"
 
 enum { MAX_PASSES = 32 };
 enum { HELPER_BYTES = 24 }; /* within which a helper comes to its atomic instruction */
@@ -18,6 +19,7 @@ struct step {
     struct step *target;
     const struct declaration *declarations;
     bool starts_block, is_pending, is_reached;
+    bool is_final;            /* a call that never returns */
     struct flow_state *state; /* before a block that has been reached */
 };
 
@@ -49,10 +51,11 @@ static void reach(struct function_flow *flow, struct step *block, const struct f
         flow_state_merge(flow->function.arch, block->state, state, block == flow->steps.items);
 }
 
-static bool runs_on(const struct instruction *instruction)
+static bool runs_on(const struct step *step)
 {
+    const struct instruction *instruction = &step->code.instruction;
     return instruction->flow == FLOW_GOES_ON || instruction->flow == FLOW_BRANCHES ||
-           instruction_calls(instruction);
+           (instruction_calls(instruction) && !step->is_final);
 }
 
 static void run_block(struct function_flow *flow, struct step *step)
@@ -66,7 +69,7 @@ static void run_block(struct function_flow *flow, struct step *step)
         flow_execute(&flow->function, &state, &step->code);
         if (step->target)
             reach(flow, step->target, &state);
-        if (!runs_on(&step->code.instruction) || step + 1 == flow->steps.items + flow->steps.count)
+        if (!runs_on(step) || step + 1 == flow->steps.items + flow->steps.count)
             return;
         if (step[1].starts_block) {
             reach(flow, step + 1, &state);
@@ -84,8 +87,7 @@ static bool run_blocks(struct function_flow *flow)
             /* Code that nothing else leads to is taken for a case of a switch. */
             if (flow->unseen.state && !step->starts_block && step > flow->steps.items &&
                 !step->code.instruction.padding &&
-                (!runs_on(&step[-1].code.instruction) ||
-                 (step[-1].code.instruction.padding && !step[-1].is_reached)))
+                (!runs_on(step - 1) || (step[-1].code.instruction.padding && !step[-1].is_reached)))
                 reach(flow, step, flow->unseen.state);
             if (step->is_pending) {
                 run_block(flow, step);
@@ -132,6 +134,15 @@ static struct memory_operand helped_operand(const struct function_flow *flow,
     return (struct memory_operand){0};
 }
 
+/* What follows such a call is other code, and must not be taken to run with its registers. */
+static bool calls_final_function(const struct function_flow *flow, const struct instruction *call)
+{
+    struct binary *binary = flow->function.binary;
+    uint64_t callee = flow->function.start + (uint64_t)call->destination;
+    return name_is(NAME_FINAL_FUNCTION, plt_entry_in(binary, callee).name
+                                            ?: symbol_in(binary, &binary->symbols, callee).name);
+}
+
 static bool has_one_access(const struct step *step)
 {
     return step->code.instruction.access_count == 1 || step->code.helped.size;
@@ -146,6 +157,7 @@ static void decode_steps(struct function_flow *flow, const uint8_t *code, size_t
         vector_push(&flow->steps, next);
     vector_each (&flow->steps, step) {
         const struct instruction *instruction = &step->code.instruction;
+        step->is_final = instruction->flow == FLOW_CALLS && calls_final_function(flow, instruction);
         if (instruction->flow == FLOW_CALLS && flow->function.arch->has_atomic_helpers)
             step->code.helped = helped_operand(flow, instruction);
         if (instruction->flow == FLOW_JUMPS_UNSEEN)
@@ -247,6 +259,12 @@ static void follow(struct function_flow *flow, bool is_entry, struct followed_fu
     forget_moved_stack_pointers(followed->accesses, followed->count);
 }
 
+static uint32_t kept_registers(const struct arch *arch, const struct language *language)
+{
+    return register_bit(arch->stack_pointer) |
+           (language->keeps_no_registers ? register_bit(arch->frame_pointer) : arch->callee_saved);
+}
+
 static int compare_accesses(const void *left, const void *right)
 {
     const struct flow_access *a = left, *b = right;
@@ -275,6 +293,7 @@ const struct flow_access *flow_access_at(struct binary_address instruction, Dwar
             .function = {.binary = binary,
                          .arch = arch_of_machine(binary->file->header.e_machine),
                          .start = start}};
+        flow.function.kept_registers = kept_registers(flow.function.arch, die_language(function));
         const uint8_t *code = elf_file_bytes(binary->file, start, end - start);
         if (code && flow.function.arch->decode)
             decode_steps(&flow, code, end - start);

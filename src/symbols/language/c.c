@@ -259,6 +259,8 @@ const struct language language_c = {
     .names[NAME_ALLOCATOR] =
         PATTERNS("malloc", "calloc", "realloc", "reallocarray", "free", "aligned_alloc",
                  "posix_memalign", "memalign", "valloc", "je_*", "tc_*alloc", "mi_*alloc*"),
+    .names[NAME_FINAL_FUNCTION] =
+        PATTERNS("abort@plt", "exit@plt", "__assert_fail*", "__stack_chk_fail*"),
     .names[NAME_LOCK_TYPE] =
         PATTERNS("pthread_mutex_t", "pthread_spinlock_t", "pthread_rwlock_t", "pthread_cond_t",
                  "pthread_barrier_t", "mtx_t", "cnd_t", "sem_t", "omp_*lock_t", "spinlock_t",

@@ -104,6 +104,8 @@ const struct language language_cxx = {
     .names[NAME_LIBRARY_SOURCE] = PATTERNS("*/include/c++/*", "*/libstdc++-v3/*"),
     .names[NAME_LIBRARY_FUNCTION] = PATTERNS("std::*", "boost::*", "absl::*", "tbb::*", "Eigen::*"),
     .names[NAME_ALLOCATOR] = PATTERNS("operator new*", "operator delete*", "tcmalloc::*"),
+    .names[NAME_FINAL_FUNCTION] =
+        PATTERNS("std::__throw_*", "std::terminate*", "__cxa_throw*", "_Unwind_Resume*"),
     .names[NAME_LOCK_TYPE] = PATTERNS("mutex", "recursive_mutex", "*timed_mutex", "shared_mutex",
                                       "condition_variable*", "counting_semaphore<*"),
     .names[NAME_FLAG_TYPE] = PATTERNS("*atomic<bool>"),

@@ -156,6 +156,7 @@ static const struct runtime_data runtime_data[] = {
 const struct language language_go = {
     .dwarf_codes = (const int[]){DW_LANG_Go, 0},
     .variable_name = variable_name,
+    .keeps_no_registers = true,
     .escaped_mark = "&",
     .blank_member = "_",
     .write_declaration = write_declaration,
@@ -179,6 +180,9 @@ const struct language language_go = {
                  "runtime.(\\*mcentral).*", "runtime.(\\*spanSet).*", "runtime.(\\*lfstack).*"),
     .names[NAME_ATOMIC_FUNCTION] =
         PATTERNS("*/atomic.*", "runtime.atomic*", "runtime.gcWriteBarrier*"),
+    .names[NAME_FINAL_FUNCTION] =
+        PATTERNS("runtime.panic[IS]*", "runtime.panicBounds*", "runtime.panicdivide",
+                 "runtime.panicdottype*", "runtime.panicshift", "runtime.gopanic", "runtime.throw"),
     .names[NAME_LOCK_TYPE] =
         PATTERNS("sync.Mutex", "sync.RWMutex", "sync.Cond", "internal/sync.Mutex", "runtime.mutex"),
     .names[NAME_FLAG_TYPE] = PATTERNS("atomic.Bool"),

@@ -45,6 +45,7 @@ enum name_kind {
     NAME_ALLOCATOR,          /* library code, even if it was compiled with the program */
     NAME_HOUSEKEEPING,       /* a function of a garbage collector, or of its allocator */
     NAME_ATOMIC_FUNCTION,    /* it makes one atomic or guarded access for its caller */
+    NAME_FINAL_FUNCTION,     /* it never returns */
     NAME_LOCK_TYPE,          /* without its namespace */
     NAME_CONDITION_TYPE,     /* a lock type whose functions take another lock too */
     NAME_LOCK_FUNCTION,      /* it works on a lock through a pointer to the lock's start */
@@ -104,8 +105,9 @@ struct language {
 
     /* Names and types. */
 
-    bool mangles_names;   /* so a symbol says more than the name in DWARF */
-    bool qualifies_names; /* types and functions are shown with their namespaces and classes */
+    bool mangles_names;      /* so a symbol says more than the name in DWARF */
+    bool qualifies_names;    /* types and functions are shown with their namespaces and classes */
+    bool keeps_no_registers; /* across a call, but for the stack and frame pointers */
     void (*shorten_variable)(struct variable_symbol *symbol);
 
     /* A variable's or a member's name in the source, which is a part of its name in DWARF. */
