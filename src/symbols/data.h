@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "symbols/dwarf/unbounded.h"
 #include "symbols/process/processes.h"
 #include "symbols/source.h"
 

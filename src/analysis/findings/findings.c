@@ -49,11 +49,14 @@ static void extend_array(struct byte_owner *owner, const struct byte_owner *besi
     owner->variable.start = start;
 }
 
+/* An object that ends in a flexible array is known to reach only as far as the access. */
 static void offer(struct byte_owner *owners, uint32_t line_size, const struct access *access,
                   const struct data_object *variable)
 {
     for (uint64_t offset = 0; offset < line_size; offset++) {
         uint64_t address = access->address / line_size * line_size + offset;
+        if (variable->size == UNBOUNDED_SIZE && address > access->address)
+            break;
         if ((address == access->address && !owners[offset].address) ||
             (data_object_holds(variable, address) &&
              tells_more(variable, &owners[offset].variable)))

@@ -245,16 +245,16 @@ static bool is_own_member(const struct finding_access *access)
     return access->field.parent_type && !access->field.is_positional;
 }
 
-/* Whether the object of one access holds the bytes of the other, so that padding it parts nothing.
- */
+/* Whether the object of one access holds the bytes of the other. Padding it parts nothing then. */
 static bool holds(const struct finding_access *outer, const struct finding_access *inner)
 {
-    return same_object(&outer->variable, &inner->variable) ||
-           (inner->field.type && data_object_holds(&outer->variable, inner->field.start));
+    const struct data_object *object = &outer->variable;
+    if (inner->field.type)
+        return data_object_holds(object, inner->field.start);
+    return same_object(object, &inner->variable);
 }
 
-/* One side may be known only by the type of a member, so the larger of the user's types is padded.
- */
+/* One side may be known only by a member's type, so the larger of the user's types is padded. */
 static bool fix_instances(struct advice *advice)
 {
     const struct finding_access *typed = advice->writer;

@@ -26,10 +26,9 @@ void padding_write_wrapper(const struct padding *padding, const char *type);
 void padding_write_elements(const struct padding *padding, const struct field *field, size_t depth,
                             bool in_runs);
 
-/* Leaves a member of the user's on lines that nothing outside of its record shares. */
-void padding_write_member(const struct padding *padding, const struct field *field);
-
-/* As padding_write_elements(), for objects that are known only by their type. `field` lies in
- * `object`. */
+/* The same for objects that are known only by their type. `field` lies in `object`. */
 void padding_write_objects(const struct padding *padding, const struct data_object *object,
                            const struct field *field, bool in_runs);
+
+/* Leaves a member of the user's on lines that nothing outside of its record shares. */
+void padding_write_member(const struct padding *padding, const struct field *field);

@@ -68,8 +68,7 @@ static uint64_t second_offset(struct flow_value value)
     return (uint64_t)flow_plus(value, value.stride).offset;
 }
 
-/* Keeps in `merged` that it is one of two numbers or places in an object, if `known` and `other`
- * have no third. */
+/* Keeps that `merged` is one of two numbers, or places in an object, if there is no third. */
 static void keep_either(struct flow_value *merged, struct flow_value known, struct flow_value other)
 {
     if ((!merged->referent && (known.origin || other.origin)) ||

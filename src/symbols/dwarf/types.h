@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/dwarf/die.h"
+#include "symbols/dwarf/unbounded.h"
 
 /* A zeroed one is void. */
 struct type {
@@ -50,9 +51,6 @@ struct member {
     uint64_t first_bit; /* of a bit field, from the record's start */
     uint64_t bits;      /* 0 unless it is a bit field */
 };
-
-/* What an object that ends in a flexible array is taken to hold. */
-#define UNBOUNDED_SIZE (UINT64_C(1) << 40)
 
 bool type_ends_in_flexible_array(struct type type);
 
