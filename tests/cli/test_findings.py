@@ -115,6 +115,7 @@ def test_fix_in_c(perch, program, uses, verdict, fix):
     ("fixable.cpp", "counts", 8, r"`struct alignas\(64\) Padded { (std::)?atomic<.*> value; };`"),
     ("fixable.rs", "slots", 8, r"`b` on its own .* `#\[repr\(align\(64\)\)\] struct Padded<T>"),
     ("fixable.rs", "slots", 16, r"put `#\[repr\(align\(64\)\)\]` on `.*Stats`"),
+    ("fixable.rs", "guarded", 16, r"move `[ab]` away from the rest of `guarded.0`: wrap it in"),
 ])
 def test_fix_is_in_the_language_of_the_variable(perch, build, source, symbol, distance, fix):
     program = build(f"programs/{source}")

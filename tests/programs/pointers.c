@@ -11,6 +11,7 @@ struct book {
     long size;
     struct order *orders;
     long *volumes;
+    struct order *cancelled;
 };
 
 struct header {
@@ -30,6 +31,12 @@ APART void through_members(struct book *book)
 {
     HAMMER(book->orders[slot].price); /* (struct order).price in [heap] */
     HAMMER(book->volumes[slot]);      /* (struct book).volumes[*] in [heap] */
+}
+
+/* The compiler chooses between the places of the two pointers, and then loads one. */
+APART void through_either_member(struct book *book)
+{
+    HAMMER((*(slot ? &book->orders : &book->cancelled))->id); /* (struct order).id in [heap] */
 }
 
 APART void through_globals(void)
@@ -81,6 +88,7 @@ int main(void)
     ring = calloc(4, sizeof(*ring));
     message = calloc(4, sizeof(*message));
     through_members(current);
+    through_either_member(current);
     through_globals();
     through_parameter(totals);
     behind_header(&message);

@@ -254,13 +254,26 @@ static bool holds(const struct finding_access *outer, const struct finding_acces
     return same_object(object, &inner->variable);
 }
 
-/* One side may be known only by a member's type, so the larger of the user's types is padded. */
+/*
+ * One side may be known only by a member's type, so the larger of the user's types is padded. But
+ * of a lock and the record that it holds, only padding the record parts them.
+ */
+static bool is_better_padded(const struct finding_access *other,
+                             const struct finding_access *writer)
+{
+    if (!size_behind_pointer(other) || holds(other, writer))
+        return false;
+    if (!size_behind_pointer(writer) || holds(writer, other))
+        return true;
+    return size_behind_pointer(other) > size_behind_pointer(writer) &&
+           (is_own_member(other) || !is_own_member(writer));
+}
+
 static bool fix_instances(struct advice *advice)
 {
     const struct finding_access *typed = advice->writer;
     const struct finding_access *second = typed == advice->high ? advice->low : advice->high;
-    if (size_behind_pointer(second) > size_behind_pointer(typed) && !holds(second, typed) &&
-        (is_own_member(second) || !is_own_member(typed) || !size_behind_pointer(typed))) {
+    if (is_better_padded(second, typed)) {
         typed = second;
         second = advice->writer;
     }
@@ -284,19 +297,25 @@ static bool fix_instances(struct advice *advice)
     return true;
 }
 
-/* An enum or an optional has a tag beside the record that it holds. */
+static bool lies_in_whole(const struct finding_access *part, const struct finding_access *whole)
+{
+    return is_own_member(part) && whole->field.path && part->field.path != whole->field.path &&
+           same_object(&part->variable, &whole->variable) &&
+           starts_with(part->field.path, whole->field.path);
+}
+
+/* An enum has a tag, and a Rust lock a word, beside the record that it holds. */
 static bool fix_held_record(struct advice *advice)
 {
-    const struct finding_access *writer = advice->writer, *reader = advice->reader;
-    if (!reader || !is_own_member(writer) || !reader->field.path ||
-        !same_object(&reader->variable, &writer->variable) ||
-        !starts_with(writer->field.path, reader->field.path))
+    bool is_high = lies_in_whole(advice->high, advice->low);
+    const struct finding_access *part = is_high ? advice->high : advice->low;
+    const struct finding_access *whole = is_high ? advice->low : advice->high;
+    if (!lies_in_whole(part, whole))
         return false;
-    struct padding padding = padding_for(&advice->text, &writer->field, advice->line_size);
-    buffer_format(&advice->text,
-                  "move `%s` away from the read-mostly rest of `%s`: ", writer->field.member,
-                  reader->field.path);
-    padding_write_member(&padding, &writer->field);
+    struct padding padding = padding_for(&advice->text, &part->field, advice->line_size);
+    buffer_format(&advice->text, "move `%s` away from the rest of `%s`: ", part->field.member,
+                  whole->field.path);
+    padding_write_member(&padding, &part->field);
     return true;
 }
 

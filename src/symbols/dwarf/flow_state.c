@@ -91,6 +91,13 @@ static struct flow_value load(const struct flow_function *flow, const struct flo
     struct variable_entry global;
     if (access->memory.size != WORD || !place.origin)
         return FLOW_UNKNOWN;
+    if (place.origin == ORIGIN_REFERENT && place.is_either) {
+        struct flow_value either = flow_pointer(referent_in(place.referent, place.offset, 0), 0);
+        flow_merge(
+            &either,
+            flow_pointer(referent_in(place.referent, flow_plus(place, place.stride).offset, 0), 0));
+        return either;
+    }
     if (place.origin == ORIGIN_REFERENT)
         return flow_pointer(referent_in(place.referent, place.offset, stride), 0);
     if (place.origin >= ORIGIN_CFA)
