@@ -280,7 +280,9 @@ static bool charges_next(struct trace *trace, struct history *history)
     if (last_may_stall && landing_of(landings, last) != LANDS_ON)
         return false;
     enum landing landing = landing_of(landings, next);
-    bool is_next = may_stall(next) && (landing == LANDS_ON || landing == LANDS_ON_OR_AFTER);
+    /* A repeated instruction that gets this far has no turn left, and accesses nothing. */
+    bool is_next =
+        may_stall(next) && !next->repeats && (landing == LANDS_ON || landing == LANDS_ON_OR_AFTER);
     if (is_next || last_may_stall || (history->ambiguous && landings.plain == LANDS_ON)) {
         trace->first = history->is_guess ? TRACE_NOW : trace->first;
         *history =
