@@ -244,9 +244,8 @@ bool data_object_behind(const struct mapping *code, uint64_t instruction, unsign
                         uint64_t base_value, uint64_t address, bool on_stack,
                         struct data_object *object)
 {
-    return find_pointed_to((struct register_access){binary_address_of(code, instruction), base,
-                                                    base_value, address, on_stack, false, 0},
-                           object);
+    return data_object_behind_either(code, instruction, base, base_value, address, 0, on_stack,
+                                     object);
 }
 
 bool data_object_behind_either(const struct mapping *code, uint64_t instruction, unsigned base,

@@ -197,6 +197,16 @@ static struct row_key row_key_of(struct row_builder *builder, const struct byte_
     };
 }
 
+/* The C library describes a lock, but the fix goes into the program that calls it. */
+static struct field in_callers_language(struct field field, const struct data_object *variable,
+                                        const struct access *access)
+{
+    if (field.language && access->caller && data_has_library_type(variable))
+        field.language =
+            source_language_at(access->caller_code, access->caller - 1) ?: field.language;
+    return field;
+}
+
 static void add_access(struct row_builder *builder, const struct byte_owner *owner,
                        const struct line_access *access)
 {
@@ -210,16 +220,10 @@ static void add_access(struct row_builder *builder, const struct byte_owner *own
             .object = name_address(builder->names, &owner->variable, owner->address),
             .code = code_of(builder, access->first),
             .variable = owner->variable,
-            .field = field_of(builder, owner),
+            .field = in_callers_language(field_of(builder, owner), &owner->variable, access->first),
             .is_in_library = data_is_in_library(access->first->space, access->first->data,
                                                 access->first->address),
         };
-    /* The C library describes a lock, but the fix goes into the program that calls it. */
-    if (!row->threads.count && row->field.language && access->first->caller &&
-        data_has_library_type(&row->variable))
-        row->field.language =
-            source_language_at(access->first->caller_code, access->first->caller - 1)
-                ?: row->field.language;
     if (!row->heap && access->first->heap) {
         row->heap = access->first->heap;
         row->allocated_at = name_allocation(builder->names, access->first);

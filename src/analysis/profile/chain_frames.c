@@ -28,6 +28,7 @@ void chain_frames_deinit(struct chain_frames *reader)
     vector_deinit(&reader->chain);
     vector_deinit(&reader->last);
     vector_deinit(&reader->known);
+    vector_deinit(&reader->awaited);
     vector_deinit(&reader->of_addresses);
     map_deinit(&reader->addresses);
     map_deinit(&reader->inlined);
@@ -136,6 +137,18 @@ bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t a
         &((struct address_frames *)reader->addresses.entries)[address].key;
     return key->flags & WITH_INLINED ? source_is_on_its_way(key->code, key->flags & WITH_LINES)
                                      : symbols_are_on_their_way(key->code);
+}
+
+bool chain_frames_wait_for_names(struct chain_frames *reader)
+{
+    frame_number_vector *awaited = &reader->awaited;
+    for (; reader->asked_for < reader->addresses.count; reader->asked_for++)
+        if (chain_frames_are_on_their_way(reader, (uint32_t)reader->asked_for))
+            vector_push(awaited, (uint32_t)reader->asked_for);
+    while (awaited->count &&
+           !chain_frames_are_on_their_way(reader, awaited->items[awaited->count - 1]))
+        awaited->count--;
+    return awaited->count;
 }
 
 void chain_frames_look_ahead(struct chain_frames *reader)

@@ -41,7 +41,8 @@ struct chain_frames {
     bool merges_inlined;       /* an inlined function is then one frame, wherever it was inlined */
     frame_number_vector of_addresses;
     struct map addresses, inlined;
-    size_t looked_ahead; /* through so many addresses */
+    size_t asked_for, looked_ahead; /* each through so many addresses */
+    frame_number_vector awaited;    /* the addresses whose names may still be on their way */
     struct recent_address recent[RECENT_ADDRESSES];
     struct arena arena;
 };
@@ -58,8 +59,10 @@ void chain_frames_read(struct chain_frames *reader, const struct access *access,
 /* Whether the names for an address are still being read on another thread. It starts that. */
 bool chain_frames_are_on_their_way(const struct chain_frames *reader, uint32_t address);
 
-/* Finds the inlined functions of all addresses so far, which is work to do while kallsyms is read.
- */
+/* The same for any address so far. */
+bool chain_frames_wait_for_names(struct chain_frames *reader);
+
+/* Finds the inlined functions of all addresses so far, while kallsyms may still be read. */
 void chain_frames_look_ahead(struct chain_frames *reader);
 
 /* Fills `last` with the frames for some addresses. */

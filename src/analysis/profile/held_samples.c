@@ -30,7 +30,6 @@ void held_samples_deinit(struct held_samples *held)
 {
     map_deinit(&held->alike);
     arena_deinit(&held->copies);
-    vector_deinit(&held->awaited);
 }
 
 void held_samples_release(struct histograms *histograms)
@@ -68,17 +67,6 @@ static bool are_equal(const frame_number_vector *a, const frame_number_vector *b
            (!a->count || memcmp(a->items, b->items, a->count * sizeof(*a->items)) == 0);
 }
 
-static bool waits_for_names(struct held_samples *held, const struct chain_frames *frames)
-{
-    for (; held->addresses_asked_for < frames->addresses.count; held->addresses_asked_for++)
-        if (chain_frames_are_on_their_way(frames, (uint32_t)held->addresses_asked_for))
-            vector_push(&held->awaited, (uint32_t)held->addresses_asked_for);
-    while (held->awaited.count &&
-           !chain_frames_are_on_their_way(frames, held->awaited.items[held->awaited.count - 1]))
-        held->awaited.count--;
-    return held->awaited.count;
-}
-
 bool held_samples_add(struct histograms *histograms, const struct chained_sample *sample)
 {
     if (histograms->label_sets.facts & ~HELD_FACTS)
@@ -100,7 +88,7 @@ bool held_samples_add(struct histograms *histograms, const struct chained_sample
         return is_alike;
     }
     alike->first = copy_of(&held->copies, sample);
-    bool waits = waits_for_names(held, &histograms->chains.frames);
+    bool waits = chain_frames_wait_for_names(&histograms->chains.frames);
     if (held->alike.count >= (waits ? MOST_HELD : USUALLY_HELD))
         held_samples_release(histograms);
     return true;

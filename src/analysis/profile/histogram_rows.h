@@ -66,8 +66,6 @@ struct pending_sample {
 struct held_samples {
     struct map alike;
     struct arena copies;
-    size_t addresses_asked_for;
-    VECTOR(uint32_t) awaited; /* the addresses whose names were on their way */
 };
 
 struct histograms {

@@ -44,8 +44,6 @@ struct script_printer {
     uint64_t origin; /* what times count from */
     struct chain_frames chain;
     VECTOR(struct script_gap) gaps;
-    VECTOR(struct frame_form) awaited;     /* the frames whose names may still be on their way */
-    VECTOR(bool) is_awaited;               /* by the frame's number */
     VECTOR(struct frame_text) frame_texts; /* by the frame's number */
     struct buffer texts;
 };

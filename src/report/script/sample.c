@@ -16,8 +16,6 @@ void script_printer_deinit(struct script_printer *printer)
 {
     chain_frames_deinit(&printer->chain);
     vector_deinit(&printer->gaps);
-    vector_deinit(&printer->awaited);
-    vector_deinit(&printer->is_awaited);
     vector_deinit(&printer->frame_texts);
     buffer_deinit(&printer->texts);
 }
@@ -225,15 +223,6 @@ static bool waits_for_symbols(const struct script_printer *printer, struct frame
            chain_frames_are_on_their_way(&printer->chain, form.address);
 }
 
-static void await(struct script_printer *printer, struct frame_form form)
-{
-    while (printer->is_awaited.count <= form.address)
-        vector_push(&printer->is_awaited, false);
-    if (!printer->is_awaited.items[form.address])
-        vector_push(&printer->awaited, form);
-    printer->is_awaited.items[form.address] = true;
-}
-
 /* After one gap every frame is a gap, which takes less memory than its text. */
 static void add_call_chain(struct script_printer *printer, const struct access *access,
                            uint32_t fields)
@@ -251,19 +240,14 @@ static void add_call_chain(struct script_printer *printer, const struct access *
         }
         if (!waits)
             text_of(printer, form);
-        else
-            await(printer, form);
         vector_push(&printer->gaps, {(uint32_t)printer->out->length, form});
     }
 }
 
 bool script_holds_back(struct script_printer *printer)
 {
-    while (printer->awaited.count &&
-           !waits_for_symbols(printer, printer->awaited.items[printer->awaited.count - 1]))
-        printer->awaited.count--;
-    return printer->awaited.count && printer->gaps.count < MOST_GAPS &&
-           printer->out->length < MOST_HELD_BACK;
+    return printer->gaps.count && printer->gaps.count < MOST_GAPS &&
+           printer->out->length < MOST_HELD_BACK && chain_frames_wait_for_names(&printer->chain);
 }
 
 struct error *script_drain(struct script_printer *printer, struct sink *sink)

@@ -1,5 +1,7 @@
 #include "symbols/dwarf/dwo.h"
 
+#include "symbols/elf/section_name.h"
+
 #include <sys/mman.h>
 
 /* A file with more is damaged. */
@@ -53,12 +55,7 @@ int dwo_write(const GElf_Ehdr *like, const struct dwo_section *sections, size_t 
 /* NULL unless it is a debug section that lies in the file. */
 static const char *name_of(const struct elf_file *file, Elf_Scn *section)
 {
-    size_t names;
-    GElf_Shdr header;
-    if (elf_getshdrstrndx(file->elf, &names) != 0 || !gelf_getshdr(section, &header) ||
-        header.sh_type == SHT_NOBITS)
-        return NULL;
-    const char *name = elf_strptr(file->elf, names, header.sh_name);
+    const char *name = elf_section_name(file->elf, section, &(GElf_Shdr){0});
     return name && starts_with(name, ".debug_") ? name : NULL;
 }
 

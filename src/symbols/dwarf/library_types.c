@@ -13,8 +13,8 @@ static bool has_member(struct type record, const char *name)
     return false;
 }
 
-struct record_view record_view_of(struct binaries *binaries, struct type record,
-                                  const struct language *language)
+static struct record_view find_view(struct binaries *binaries, struct type record,
+                                    const struct language *language)
 {
     const char *name = language->library_types ? die_qualified_name(binaries, &record.die) : NULL;
     for (const struct library_type *row = language->library_types; name && row->pattern; row++)
@@ -30,6 +30,25 @@ struct record_view record_view_of(struct binaries *binaries, struct type record,
         name_is(NAME_LIBRARY_SOURCE, die_file(binaries, &record.die, DW_AT_decl_file));
     return (struct record_view){
         is_private || !type_has_members(record) ? RECORD_CLOSED : RECORD_OPEN, NULL};
+}
+
+struct known_view {
+    struct view_key {
+        const void *record; /* where its entry lies */
+        const struct language *language;
+    } key;
+    struct record_view view;
+};
+
+struct record_view record_view_of(struct binaries *binaries, struct type record,
+                                  const struct language *language)
+{
+    const struct view_key key = {record.die.addr, language};
+    size_t count = binaries->record_views.count;
+    struct known_view *known = map_insert(&binaries->record_views, struct known_view, &key);
+    if (binaries->record_views.count > count)
+        known->view = find_view(binaries, record, language);
+    return known->view;
 }
 
 bool type_is_lock(struct type type)

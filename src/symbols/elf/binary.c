@@ -69,6 +69,7 @@ void binaries_deinit(struct binaries *binaries)
     map_deinit(&binaries->qualified_names);
     map_deinit(&binaries->function_scopes);
     map_deinit(&binaries->data_types);
+    map_deinit(&binaries->record_views);
     map_deinit(&binaries->originals);
     map_deinit(&binaries->referents);
     map_deinit(&binaries->variable_names);

@@ -145,6 +145,7 @@ struct binaries {
     struct map qualified_names;
     struct map function_scopes;
     struct map data_types;
+    struct map record_views;
     struct map originals;
     struct map referents;
     struct map variable_names;

@@ -1,5 +1,7 @@
 #include "symbols/elf/elf_file.h"
 
+#include "symbols/elf/section_name.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <link.h>
@@ -136,13 +138,8 @@ void elf_file_close(struct elf_file *file)
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
 {
-    size_t names;
-    if (elf_getshdrstrndx(file->elf, &names) != 0)
-        return NULL;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
-            continue;
-        const char *found = elf_strptr(file->elf, names, header->sh_name);
+        const char *found = elf_section_name(file->elf, section, header);
         if (found && same_text(found, name))
             return section;
     }

@@ -2,6 +2,7 @@
 
 #include "base/task.h"
 #include "base/vector.h"
+#include "symbols/elf/section_name.h"
 
 #include <libdeflate.h>
 #include <stdatomic.h>
@@ -32,13 +33,10 @@ struct inflation {
     struct task helper;
 };
 
-static enum dwarf_extent extent_of(Elf *elf, const GElf_Shdr *header)
+static enum dwarf_extent extent_of(const char *name)
 {
     static const char *const details[] = {".debug_line", ".debug_loc", ".debug_loclists",
                                           ".debug_macro"};
-    size_t names;
-    const char *name =
-        elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
     for (size_t i = 0; name && i < ARRAY_LENGTH(details); i++)
         if (same_text(name, details[i]))
             return DWARF_WHOLE;
@@ -62,8 +60,8 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
                     {section, header, .views = {raw, data},
                      .packed = (const char *)raw->d_buf + header_size,
                      .packed_size = raw->d_size - header_size, .size = compression.ch_size,
-                     .extent = extent_of(elf, &header), .bytes = bytes,
-                     .is_zstd = compression.ch_type == COMPRESSED_BY_ZSTD});
+                     .extent = extent_of(elf_section_name(elf, section, &(GElf_Shdr){0})),
+                     .bytes = bytes, .is_zstd = compression.ch_type == COMPRESSED_BY_ZSTD});
 }
 
 struct inflation *inflation_create(Elf *elf)

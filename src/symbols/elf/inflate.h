@@ -5,7 +5,7 @@
  * debug file of glibc 2.36, with elfutils 0.188. That version cannot read zstd at all.
  *
  * libelf has no call that takes a section's inflated bytes, so this overwrites the Elf_Data that
- * libelf hands out. Delete it once libdw is fast enough.
+ * libelf hands out. Delete it once libdw is fast enough, and reads zstd.
  */
 #pragma once
 

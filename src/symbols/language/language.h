@@ -70,8 +70,7 @@ enum record_kind {
     RECORD_CLOSED,        /* it is one field, like a mutex or an atomic */
     RECORD_WRAPPER,       /* one member holds the user's data, and goes by the name of the whole */
     RECORD_TUPLE_ELEMENT, /* it holds one element, whose position is its first template argument */
-    RECORD_CHOICE, /* it holds one of its variants, or else of its template arguments, at its start
-                    */
+    RECORD_CHOICE,        /* it starts with one of its variants or template arguments */
 };
 
 struct record_view {
@@ -113,10 +112,9 @@ struct language {
     /* A variable's or a member's name in the source, which is a part of its name in DWARF. */
     const char *(*variable_name)(const char *name);
     const char *(*member_name)(const char *name);
-    const char *member_mark; /* what stands before a member's name, if that is no dot */
-    bool lists_indexes;      /* an element is "grid(j,i)", and not "grid[i][j]" */
-    const char
-        *escaped_mark; /* before the name of a pointer to a variable that moved to the heap */
+    const char *member_mark;  /* what stands before a member's name, if that is no dot */
+    bool lists_indexes;       /* an element is "grid(j,i)", and not "grid[i][j]" */
+    const char *escaped_mark; /* before the name of a variable that moved to the heap */
     const char *blank_member; /* the name of members that are only padding */
 
     /* Writes the variable that a member of a closure stands for, if there is one. */
