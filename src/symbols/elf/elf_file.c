@@ -115,7 +115,10 @@ struct elf_file *elf_file_of_debugdata(const struct elf_file *file)
 
 struct inflation *elf_file_inflation(struct elf_file *file)
 {
-    file->inflation = file->inflation ?: inflation_create(file->elf);
+    /* A debug file, which has no code, is seldom rebuilt. A program would soon fill the cache. */
+    if (!file->inflation)
+        file->inflation =
+            inflation_create(file->elf, !elf_file_section(file, ".text", &(GElf_Shdr){0}));
     return file->inflation;
 }
 

@@ -1,9 +1,12 @@
 #include "symbols/elf/inflate.h"
 
+#include "base/cache.h"
 #include "base/task.h"
 #include "base/vector.h"
 #include "symbols/elf/section_name.h"
 
+#include <endian.h>
+#include <inttypes.h>
 #include <libdeflate.h>
 #include <stdatomic.h>
 #include <zstd.h>
@@ -12,6 +15,9 @@
 enum { MAX_RATIO = 1032 };
 
 enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which is newer than some builds' headers */
+
+/* A smaller section is inflated in under half a millisecond. */
+enum { MIN_CACHED_SIZE = 1 << 17 };
 
 struct packed_section {
     Elf_Scn *section;
@@ -30,6 +36,7 @@ struct inflation {
     VECTOR(struct packed_section) sections;
     atomic_int wanted; /* an extent, or -1 */
     int finished;      /* likewise */
+    bool uses_cache;
     struct task helper;
 };
 
@@ -64,10 +71,11 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
                      .bytes = bytes, .is_zstd = compression.ch_type == COMPRESSED_BY_ZSTD});
 }
 
-struct inflation *inflation_create(Elf *elf)
+struct inflation *inflation_create(Elf *elf, bool uses_cache)
 {
     struct inflation *inflation = must_alloc(1, sizeof(*inflation));
     inflation->wanted = inflation->finished = -1;
+    inflation->uses_cache = uses_cache;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         add_section(inflation, elf, section);
     return inflation;
@@ -75,7 +83,6 @@ struct inflation *inflation_create(Elf *elf)
 
 static bool inflate_section(const struct packed_section *section)
 {
-    ask_for_huge_pages(section->bytes, section->size);
     if (section->is_zstd)
         return ZSTD_decompress(section->bytes, section->size, section->packed,
                                section->packed_size) == section->size;
@@ -87,12 +94,34 @@ static bool inflate_section(const struct packed_section *section)
     return is_whole;
 }
 
+/* A zlib stream ends in a checksum of its inflated bytes. */
+static bool fits_checksum(const struct packed_section *section)
+{
+    uint32_t sum = htobe32(libdeflate_adler32(1, section->bytes, section->size));
+    return memcmp(section->packed + section->packed_size - sizeof(sum), &sum, sizeof(sum)) == 0;
+}
+
+static bool fill_section(const struct packed_section *section, bool uses_cache)
+{
+    ask_for_huge_pages(section->bytes, section->size);
+    if (!uses_cache || section->is_zstd || section->size < MIN_CACHED_SIZE)
+        return inflate_section(section);
+    AUTO_FREE char *name = must_format("dwarf-%zu-%08" PRIx32, section->size,
+                                       libdeflate_crc32(0, section->packed, section->packed_size));
+    if (cache_load(name, section->bytes, section->size) && fits_checksum(section))
+        return true;
+    if (!inflate_section(section))
+        return false;
+    cache_store(name, section->bytes, section->size);
+    return true;
+}
+
 static void inflate_remaining(void *data)
 {
     struct inflation *inflation = data;
     vector_each (&inflation->sections, section)
         if ((int)section->extent <= inflation->wanted && !atomic_exchange(&section->is_taken, true))
-            section->is_damaged = !inflate_section(section);
+            section->is_damaged = !fill_section(section, inflation->uses_cache);
 }
 
 bool inflation_start(struct inflation *inflation, enum dwarf_extent extent)

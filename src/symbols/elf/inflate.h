@@ -16,8 +16,11 @@
 /* Lines and locations are a third of the bytes, and a call stack's names need neither. */
 enum dwarf_extent { DWARF_FOR_NAMES, DWARF_WHOLE };
 
-/* Of the sections that zlib or zstd compressed. Any other is left for libdw. */
-NEVER_NULL struct inflation *inflation_create(Elf *elf);
+/*
+ * Of the sections that zlib or zstd compressed. Any other is left for libdw. With `uses_cache`,
+ * zlib's larger ones are inflated once and then come from base/cache.
+ */
+NEVER_NULL struct inflation *inflation_create(Elf *elf, bool uses_cache);
 
 /* Starts on another thread, unless that was done. True while the thread works. */
 bool inflation_start(struct inflation *inflation, enum dwarf_extent extent);

@@ -1,9 +1,34 @@
 /* The symbols of the kernel and its modules: from vmlinux, or from kallsyms. */
+#include "base/cache.h"
 #include "base/file.h"
 #include "symbols/elf/live_build_ids.h"
 #include "symbols/elf/locate.h"
 #include "symbols/elf/symbol_readers.h"
 #include "symbols/elf/symbol_tables.h"
+
+/* The kernel's own symbols stay as they are until it boots again. NULL if boots have no id. */
+static const char *cached_name(struct binaries *all)
+{
+    enum { ID_LENGTH = 36 };
+    AUTO_BUFFER struct buffer id = {0};
+    error_destroy(file_read("/proc/sys/kernel/random/boot_id", ID_LENGTH + 1, &id));
+    return id.length > ID_LENGTH ? binaries_format(all, "kallsyms-%.*s", ID_LENGTH, id.data) : NULL;
+}
+
+static const char *path_in_own_cache(struct binaries *all)
+{
+    const char *name = all->live_kallsyms.path ? cached_name(all) : NULL;
+    AUTO_FREE char *path = name ? cache_find(name) : NULL;
+    return path ? intern(&all->strings, path) : NULL;
+}
+
+static void keep_copy(struct binaries *all)
+{
+    const struct kallsyms *live = &all->live_kallsyms;
+    const char *name = cached_name(all);
+    if (name && !live->error && !path_in_own_cache(all))
+        cache_store(name, live->text, live->size);
+}
 
 static void find_kallsyms(struct binary *kernel)
 {
@@ -14,9 +39,9 @@ static void find_kallsyms(struct binary *kernel)
     if (all->options.kallsyms)
         return;
     struct build_id running = build_id_of_kernel();
-    const char *copy = path_in_perf_cache(kernel, "kallsyms");
     all->live_kallsyms.path =
         binary_is_of_running_kernel(kernel, &running) ? "/proc/kallsyms" : NULL;
+    const char *copy = path_in_own_cache(all) ?: path_in_perf_cache(kernel, "kallsyms");
     all->copied_kallsyms.path = is_plain_file(copy, &(struct stat){0}) ? copy : NULL;
 }
 
@@ -108,6 +133,8 @@ static void choose_kallsyms(struct binary *kernel)
                   "kernel addresses are not named: kallsyms shows none (kernel.kptr_restrict)");
     else if (find_shift(kernel, kallsyms_address_of(kallsyms, kernel->all->kernel_anchor)))
         kernel->kallsyms = kallsyms;
+    if (kernel->kallsyms == &kernel->all->live_kallsyms)
+        keep_copy(kernel->all);
 }
 
 void read_kernel_symbols(struct binary *kernel)
