@@ -132,15 +132,21 @@ def unwinding() -> None:
     for name, *work in (("a C++ program", program("bench/allocations.cpp"), "trees"),
                         ("a tiny C program, for 14 s", tiny, "200"),
                         ("a tiny C program, for 3.5 s", tiny, "50"),
-                        ("the same, recorded with `-N`", "-N", tiny, "50")):
+                        ("the same, recorded with `-N`", "-N", tiny, "50"),
+                        ("the same, for 0.1 s", "-N", tiny, "2")):
         shutil.rmtree(cache, ignore_errors=True)
+        data.unlink(missing_ok=True)
         measure(["perf", "--buildid-dir", str(cache), "record", "-e", "cpu-clock", "-F", "10000",
                  "--call-graph", "dwarf", "-o", str(data), *work])
         for command in (["script", "-F", "ip", "--no-inline"], ["script"], ["report", "--stdio"]):
             perf, perch = in_turn(7, *([tool, *command, "-i", str(data)] for tool in TOOLS))
             row(f"`{' '.join(command)}`, `--call-graph dwarf` of {name}", f"{perf.wall:.2f} s",
                 f"{perch.wall:.3f} s", f"{perf.wall / perch.wall:.1f} times faster", "10")
-        data.unlink()
+    script = ["script", "-i", str(data)]
+    perf, perch = in_turn(7, ["perf", *script], ["env", "PERCH_CACHE_DIR=", PERCH, *script])
+    row("`script` of that one, without perch's cache", f"{perf.wall:.2f} s", f"{perch.wall:.3f} s",
+        f"{perf.wall / perch.wall:.1f} times faster")
+    data.unlink()
 
 
 def terminal() -> None:
@@ -233,6 +239,7 @@ def main(names: list[str]) -> None:
     if not set(names) <= set(GROUPS):
         raise SystemExit(f"bench: the groups are {', '.join(GROUPS)}")
     INPUTS.mkdir(parents=True, exist_ok=True)
+    ENVIRONMENT["PERCH_CACHE_DIR"] = str(INPUTS / "cache")
     print("| work | perf, or as stated | perch | ratio | goal |\n|---|---|---|---|---|",
           flush=True)
     for name in names or GROUPS:

@@ -110,7 +110,8 @@ static struct cursor decode_variable_fields(struct cursor body, const struct per
         skip_branches(&body, attr->branch_sample_type);
     sample->register_abi = (uint32_t)optional_word(&body, type & PERF_SAMPLE_REGS_USER);
     if (sample->register_abi)
-        sample->registers = take_words(&body, bits_in(attr->sample_regs_user));
+        sample->registers =
+            take_words(&body, (uint64_t)__builtin_popcountll(attr->sample_regs_user));
     if (type & PERF_SAMPLE_STACK_USER)
         sample->stack = take_stack(&body);
     return body;

@@ -1,6 +1,6 @@
 #include "source/stack_dump.h"
 
-enum { PREFETCHED_STACK = 1024, PREFETCH_STEP = 64 };
+enum { SAMPLES_AHEAD = 2, PREFETCHED_HEAD = 320, CACHE_LINE = 64 };
 
 uint64_t stack_dump_registers(const struct arch *arch)
 {
@@ -17,11 +17,23 @@ void stack_dump_request(struct perf_event_attr *attr, uint32_t bytes)
     attr->sample_stack_user = attr->sample_stack_user ?: bytes;
 }
 
+/* Only those in the mask are set: to clear the rest would take longer than to read these. */
+struct sampled_registers {
+    uint64_t mask, by_number[64];
+};
+
 /* A sample holds the registers that were asked for, in the order of their perf numbers. */
-static void spread_registers(uint64_t mask, struct words sampled, uint64_t by_number[static 64])
+static void spread_registers(uint64_t mask, struct words sampled, struct sampled_registers *all)
 {
+    all->mask = mask;
     for (size_t i = 0; mask && i < sampled.count; i++, mask &= mask - 1)
-        by_number[__builtin_ctzll(mask)] = words_at(sampled, i);
+        all->by_number[__builtin_ctzll(mask)] = words_at(sampled, i);
+    all->mask &= ~mask;
+}
+
+static uint64_t value_of(const struct sampled_registers *all, unsigned number)
+{
+    return all->mask >> number & 1 ? all->by_number[number] : 0;
 }
 
 bool stack_dump_read(const struct arch *arch, const struct perf_event_attr *attr,
@@ -29,14 +41,16 @@ bool stack_dump_read(const struct arch *arch, const struct perf_event_attr *attr
 {
     if (!arch->register_count || sample->register_abi != PERF_SAMPLE_REGS_ABI_64)
         return false;
-    uint64_t by_number[64] = {0};
-    spread_registers(attr->sample_regs_user, sample->registers, by_number);
-    *dump = (struct stack_sample){.arch = arch,
-                                  .frame.ip = by_number[arch->perf_ip],
-                                  .stack = sample->stack.at,
-                                  .stack_size = cursor_left(&sample->stack)};
+    static const struct stack_sample empty; /* a copy is quicker than `rep stos` */
+    struct sampled_registers sampled;
+    spread_registers(attr->sample_regs_user, sample->registers, &sampled);
+    *dump = empty;
+    dump->arch = arch;
+    dump->stack = sample->stack.at;
+    dump->stack_size = cursor_left(&sample->stack);
+    dump->frame.ip = value_of(&sampled, arch->perf_ip);
     for (unsigned i = 0; i < arch->register_count; i++)
-        dump->frame.registers[i] = by_number[arch->registers[i].perf_number];
+        dump->frame.registers[i] = value_of(&sampled, arch->registers[i].perf_number);
     return dump->frame.ip;
 }
 
@@ -54,6 +68,17 @@ static void continue_chain(address_vector *unwound, struct words chain, size_t u
         vector_push(unwound, words_at(chain, i));
 }
 
+/* The samples that follow this one in memory most likely have its size, and a stack like its. */
+static void prefetch_later_sample(const struct record *record, struct stack_sample *dump)
+{
+    if (!record->bytes)
+        return;
+    dump->lookahead = SAMPLES_AHEAD * (size_t)record->size;
+    uintptr_t later = (uintptr_t)record->bytes + dump->lookahead - CACHE_LINE / 2;
+    for (size_t at = 0; at <= PREFETCHED_HEAD; at += CACHE_LINE)
+        __builtin_prefetch((const void *)(later + at));
+}
+
 struct words stack_dump_unwind(const struct arch *arch, struct address_space *space,
                                const struct record *record, address_vector *storage)
 {
@@ -61,10 +86,7 @@ struct words stack_dump_unwind(const struct arch *arch, struct address_space *sp
     struct stack_sample dump;
     if (!stack_dump_read(arch, &record->event->attr, &record->sample, &dump))
         return chain;
-    /* Unwinding meets its cache misses one by one. The next sample most likely follows this one. */
-    uintptr_t next = (uintptr_t)dump.stack + record->event->attr.sample_stack_user;
-    for (size_t at = 0; dump.stack_size && at < PREFETCHED_STACK; at += PREFETCH_STEP)
-        __builtin_prefetch((const void *)(next + at), 0, 2);
+    prefetch_later_sample(record, &dump);
     storage->count = 0;
     size_t at = 0;
     for (; at < chain.count && words_at(chain, at) != (uint64_t)PERF_CONTEXT_USER; at++)

@@ -15,6 +15,7 @@ struct stack_sample {
     struct frame_registers frame;
     const void *stack; /* the bytes from the stack pointer upward */
     size_t stack_size;
+    size_t lookahead; /* a copy that will soon be read may lie so many bytes further on */
 };
 
 /* False if the word lies outside the copy. */
@@ -24,6 +25,7 @@ static inline bool stack_sample_read(const struct stack_sample *sample, uint64_t
     uint64_t offset = address - sample->frame.registers[sample->arch->stack_pointer];
     if (offset > sample->stack_size || sample->stack_size - offset < sizeof(*word))
         return false;
+    __builtin_prefetch((const void *)((uintptr_t)sample->stack + offset + sample->lookahead));
     memcpy(word, (const char *)sample->stack + offset, sizeof(*word));
     return true;
 }

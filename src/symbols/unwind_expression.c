@@ -90,6 +90,13 @@ static void apply(struct operands *operands, const struct rule_context *frame,
 uint64_t unwind_evaluate(const struct rule_context *frame, const Dwarf_Op *operations, size_t count,
                          bool is_location)
 {
+    /* A signal frame has this for each register. libdw puts the CFA first, which goes unused. */
+    unsigned base = count == 2 ? (unsigned)operations[1].atom - DW_OP_breg0 : UINT_MAX;
+    uint64_t saved;
+    if (is_location && base < frame->sample->arch->register_count &&
+        stack_sample_read(frame->sample, frame->now->registers[base] + operations[1].number,
+                          &saved))
+        return saved;
     struct operands operands = {0};
     for (size_t i = 0; i < count; i++)
         apply(&operands, frame, &operations[i]);

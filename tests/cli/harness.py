@@ -21,6 +21,7 @@ ENVIRONMENT = {
     "DEBUGINFOD_URLS": "",
     "PERF_CONFIG": "/dev/null",
     "PERF_BUILDID_DIR": "/dev/null",
+    "PERCH_CACHE_DIR": "",
     # The simulated PMU is preloaded, so it comes before the sanitizer's library.
     "ASAN_OPTIONS": f"verify_asan_link_order=0:exitcode={SANITIZER_STATUS}",
     "UBSAN_OPTIONS": f"print_stacktrace=1:exitcode={SANITIZER_STATUS}",

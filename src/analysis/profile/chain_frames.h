@@ -26,7 +26,7 @@ struct frame {
 typedef VECTOR(struct frame) frame_vector;
 typedef VECTOR(uint32_t) frame_number_vector;
 
-enum { RECENT_ADDRESSES = 251 };
+enum { RECENT_ADDRESSES = 1 << 11 };
 
 /* Saves the two look-ups that an address of user code needs. */
 struct recent_address {
