@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 /* No file without this ending is ever deleted, whichever folder the user has chosen. */
@@ -57,11 +58,16 @@ char *cache_find(const char *name)
     return TAKE(path);
 }
 
-bool cache_load(const char *name, void *bytes, size_t size)
+bool cache_map(const char *name, void *pages, size_t size)
 {
     AUTO_FREE char *path = cache_find(name);
     AUTO_CLOSE int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    return fd >= 0 && read(fd, bytes, size) == (ssize_t)size;
+    if (fd < 0 || lseek(fd, 0, SEEK_END) != (off_t)size)
+        return false;
+    /* With MAP_FIXED, a failure could leave a hole where the pages were. */
+    void *file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+    return file != MAP_FAILED &&
+           mremap(file, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages) == pages;
 }
 
 static int compare_latest_first(const void *a, const void *b)

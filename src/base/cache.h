@@ -10,8 +10,8 @@
 /* The path of a kept file, or NULL. The caller frees it. */
 char *cache_find(const char *name);
 
-/* True if a file of this size is kept. Else `bytes` may hold anything. */
-bool cache_load(const char *name, void *bytes, size_t size);
+/* Puts a private copy of a kept file in place of mapped pages. False if none has this size. */
+bool cache_map(const char *name, void *pages, size_t size);
 
 /* A file appears whole or not at all. Those that were longest unused make room for it. */
 void cache_store(const char *name, const void *bytes, size_t size);

@@ -20,8 +20,7 @@ const struct fact_list common_facts[COMMON_FACT_LISTS] = {
          {"PERF_CPUID", "a CPU id to use in place of the real one, such as GenuineIntel-6-55-4"},
          {"PERCH_LANDING", "whether the timer's interrupts land 'on' or 'after' an instruction "
                            "that waits, or 'measure' to find out"},
-         {"PERCH_CACHE_DIR",
-          "perch's own cache, in place of ~/.cache/perch; if empty, it keeps none"},
+         {"PERCH_CACHE_DIR", "perch's cache, in place of ~/.cache/perch; empty for none"},
          {"PERF_BUILDID_DIR", "perf's cache of binaries, in place of ~/.debug"},
          {"SLURM_PROCID, OMPI_COMM_WORLD_RANK, PMI_RANK", "the rank that %r in -o stands for"},
          {"NO_COLOR", "turns colour off"},

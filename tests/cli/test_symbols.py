@@ -324,23 +324,29 @@ def test_the_running_kernel_is_named(perch):
     assert re.search(r"\n\t *\w+ \w+\+0x\w+ \(\[kernel", chains)
 
 
-@pytest.mark.parametrize("moved, name", [(0, "copied"), (2 << 20, "schedule"), (None, "schedule")])
-def test_perfs_copy_of_kallsyms_is_used_only_if_it_is_of_the_recorded_boot(perch, moved, name):
+def sample_in_running_kernel():
+    """Writes a recording with a sample in `schedule`. Returns kallsyms and the build id."""
     with open("/proc/kallsyms") as table:
         live = {words[2]: int(words[0], 16) for words in map(str.split, table)}
     if not live["schedule"]:
         pytest.skip("this user cannot see the kernel's addresses")
     notes = pathlib.Path("/sys/kernel/notes").read_bytes()
     digits = re.search(rb"(?s)\x14\0\0\0\x03\0\0\0GNU\0(.{20})", notes)[1].hex()
-    pathlib.Path("kallsyms").write_text("".join(
-        f"{0 if moved is None else live[real] + moved:016x} T {shown}\n"
-        for real, shown in (("_stext", "_stext"), ("schedule", "copied"))))
-    move("kallsyms", f"cache/.build-id/{digits[:2]}/{digits[2:]}/kallsyms")
     stream = Stream()
     stream.build_id("[kernel.kallsyms]", digits, KERNEL)
     stream.map(-1, live["_stext"], 1 << 30, "[kernel.kallsyms]_stext", live["_stext"], KERNEL)
     stream.sample(1, live["schedule"] + 1, misc=KERNEL)
     stream.save()
+    return live, digits
+
+
+@pytest.mark.parametrize("moved, name", [(0, "copied"), (2 << 20, "schedule"), (None, "schedule")])
+def test_perfs_copy_of_kallsyms_is_used_only_if_it_is_of_the_recorded_boot(perch, moved, name):
+    live, digits = sample_in_running_kernel()
+    pathlib.Path("kallsyms").write_text("".join(
+        f"{0 if moved is None else live[real] + moved:016x} T {shown}\n"
+        for real, shown in (("_stext", "_stext"), ("schedule", "copied"))))
+    move("kallsyms", f"cache/.build-id/{digits[:2]}/{digits[2:]}/kallsyms")
     assert script(perch.under(env={"PERF_BUILDID_DIR": "cache"})) == ([name], "")
 
 

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 /* zlib cannot do better, and zstd does not on DWARF. A section that claims more is damaged. */
@@ -16,8 +17,8 @@ enum { MAX_RATIO = 1032 };
 
 enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which is newer than some builds' headers */
 
-/* A smaller section is inflated in under half a millisecond. */
-enum { MIN_CACHED_SIZE = 1 << 17 };
+/* A smaller section is inflated as quickly as it is looked up. */
+enum { MIN_CACHED_SIZE = 1 << 15 };
 
 struct packed_section {
     Elf_Scn *section;
@@ -61,8 +62,9 @@ static void add_section(struct inflation *inflation, Elf *elf, Elf_Scn *section)
     size_t header_size = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
     if (!raw || !data || raw->d_size < header_size || compression.ch_size / MAX_RATIO > raw->d_size)
         return;
-    void *bytes = calloc(compression.ch_size, 1);
-    if (bytes)
+    void *bytes =
+        mmap(NULL, compression.ch_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes != MAP_FAILED)
         vector_push(&inflation->sections,
                     {section, header, .views = {raw, data},
                      .packed = (const char *)raw->d_buf + header_size,
@@ -83,6 +85,7 @@ struct inflation *inflation_create(Elf *elf, bool uses_cache)
 
 static bool inflate_section(const struct packed_section *section)
 {
+    ask_for_huge_pages(section->bytes, section->size);
     if (section->is_zstd)
         return ZSTD_decompress(section->bytes, section->size, section->packed,
                                section->packed_size) == section->size;
@@ -103,12 +106,11 @@ static bool fits_checksum(const struct packed_section *section)
 
 static bool fill_section(const struct packed_section *section, bool uses_cache)
 {
-    ask_for_huge_pages(section->bytes, section->size);
     if (!uses_cache || section->is_zstd || section->size < MIN_CACHED_SIZE)
         return inflate_section(section);
     AUTO_FREE char *name = must_format("dwarf-%zu-%08" PRIx32, section->size,
                                        libdeflate_crc32(0, section->packed, section->packed_size));
-    if (cache_load(name, section->bytes, section->size) && fits_checksum(section))
+    if (cache_map(name, section->bytes, section->size) && fits_checksum(section))
         return true;
     if (!inflate_section(section))
         return false;
@@ -167,7 +169,7 @@ void inflation_destroy(struct inflation *inflation)
     inflation->wanted = -1;
     task_await(&inflation->helper);
     vector_each (&inflation->sections, section)
-        free(section->bytes);
+        munmap(section->bytes, section->size);
     vector_deinit(&inflation->sections);
     free(inflation);
 }

@@ -1,5 +1,5 @@
 /*
- * The symbols in /proc/kallsyms, or in a copy of it. The kernel takes some 40 ms to list them, so
+ * The symbols in /proc/kallsyms, or in a copy of it. The kernel takes 20 to 40 ms to list them, so
  * they are read on another thread. A recording needs few of them, so only the pages of the list
  * that a question leads to are parsed. A zeroed list has not started. It must not be moved after.
  */
@@ -31,8 +31,7 @@ struct kallsyms {
 /* Does nothing if it has started already, or has no path. */
 void kallsyms_start(struct kallsyms *kallsyms);
 
-/* The rest need the reading awaited. This is a sorted table that has the address's symbol, if any.
- */
+/* The rest need the reading awaited. This is a sorted table with the address's symbol, if any. */
 NEVER_NULL const range_table *kallsyms_near(struct kallsyms *kallsyms, uint64_t address);
 
 /* The address of one of the kernel's own symbols, or of the first if `name` is NULL. 0 if none. */
