@@ -25,6 +25,11 @@ bool managed_object_at(struct address_space *space, uint64_t address, struct dat
 struct field managed_field_at(const struct data_object *object, uint64_t address)
 {
     struct binaries *binaries = &object->processes->binaries;
+    if (object->managed->form == OBJECT_MONITOR)
+        return (struct field){.path = binaries_format(binaries, "%s.<monitor>", object->name),
+                              .start = object->start,
+                              .size = object->size,
+                              .is_lock = true};
     for (size_t i = 0; i < object->managed->field_count; i++) {
         const struct runtime_field *field = &object->managed->fields[i];
         if (!runtime_range_holds(field->range, address))

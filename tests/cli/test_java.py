@@ -151,7 +151,7 @@ def test_a_native_library_keeps_its_own_fix(perch):
     (jvm_record(CODE, u64(GENERATED, 64) + b"no end"), "malformed"),
     (jvm_record(OBJECT, u64(HEAP, HEAP, 64) + u32(0, 1) + b"Stats\0"), "malformed"),
     (described("Stats", *"abcdefghi"), "malformed"),
-    (described("Stats", form=3), "malformed"),
+    (described("Stats", form=4), "malformed"),
     (described("Stats", line=HEAP + 8), "malformed"),
 ], ids=range(10))
 def test_a_bad_record_is_refused(perch, bad, message):

@@ -1,5 +1,6 @@
 // Layouts that each need a different fix. The tests make up samples at these variables.
 #include <atomic>
+#include <bitset>
 #include <tuple>
 
 struct Stats {
@@ -12,6 +13,7 @@ alignas(64) Stats slots[4];
 using Pair = std::tuple<long, long>;
 alignas(64) Pair pairs[4];
 alignas(64) std::atomic<long> counts[8];
+alignas(64) std::bitset<512> seen;
 
 int main()
 {

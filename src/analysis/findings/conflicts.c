@@ -6,6 +6,11 @@
  */
 static const double LEAST_GAIN = 0.03;
 
+static bool overlap(const struct finding_access *a, const struct finding_access *b)
+{
+    return a->offset < b->offset + MAX(b->size, 1) && b->offset < a->offset + MAX(a->size, 1);
+}
+
 static bool same_data(const struct finding_access *a, const struct finding_access *b,
                       uint32_t line_size)
 {
@@ -15,7 +20,7 @@ static bool same_data(const struct finding_access *a, const struct finding_acces
         return true;
     if (a->field.type && b->field.type)
         return a->field.start % line_size == b->field.start % line_size;
-    return a->offset < b->offset + MAX(b->size, 1) && b->offset < a->offset + MAX(a->size, 1);
+    return overlap(a, b);
 }
 
 static const struct thread *first_user(const struct data_piece *piece)
@@ -61,14 +66,16 @@ static void add_stalls(struct conflicts *conflicts, const byte_stall_vector *sta
     }
 }
 
-void conflicts_init(struct conflicts *conflicts, const struct finding *finding)
+static void find_conflicts(struct conflicts *conflicts, const struct finding *finding,
+                           bool by_fields)
 {
     *conflicts = (struct conflicts){
         .pieces = must_alloc(finding->accesses.count, sizeof(struct data_piece))};
     struct data_piece *pieces = conflicts->pieces, *last = NULL;
     vector_each (&finding->accesses, access) {
         if (!last || (access->offset > last->access->offset &&
-                      !same_data(last->access, access, finding->line_size))) {
+                      !(by_fields ? same_data(last->access, access, finding->line_size)
+                                  : overlap(last->access, access)))) {
             last = &pieces[conflicts->count++];
             last->access = access;
         }
@@ -85,6 +92,15 @@ void conflicts_init(struct conflicts *conflicts, const struct finding *finding)
             }
         }
     }
+}
+
+void conflicts_init(struct conflicts *conflicts, const struct finding *finding)
+{
+    find_conflicts(conflicts, finding, true);
+    if (conflicts->low || finding->line->verdict != VERDICT_FALSE_SHARING)
+        return;
+    conflicts_deinit(conflicts);
+    find_conflicts(conflicts, finding, false);
 }
 
 void conflicts_deinit(struct conflicts *conflicts)

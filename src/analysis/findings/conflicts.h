@@ -6,7 +6,7 @@
 
 #include "analysis/findings/finding.h"
 
-/* A field, or without DWARF the bytes of an access. */
+/* A field. Without DWARF, or where all false sharing lies within one, the bytes of an access. */
 struct data_piece {
     const struct finding_access *access; /* the first access to it */
     const struct thread *writer;         /* one thread that writes it, or NULL */

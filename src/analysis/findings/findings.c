@@ -2,97 +2,9 @@
 
 #include "analysis/findings/fix.h"
 #include "analysis/findings/managed_fix.h"
+#include "analysis/findings/owners.h"
 #include "replay/heap.h"
 #include "symbols/process/loaded_files.h"
-
-/* The variable behind one byte of a line. */
-struct byte_owner {
-    struct data_object variable;
-    uint64_t address; /* of the byte, in the variable's process; 0 if nothing is known */
-};
-
-/* A variable tells more than a pointer's type, that more than a heap block, that than a region. */
-static int rank_of(const struct data_object *object)
-{
-    bool named = object->kind == DATA_GLOBAL || object->kind == DATA_THREAD_LOCAL;
-    return named                        ? 4
-           : object->is_declared_record ? 3
-           : object->type               ? 2
-                                        : name_is_heap_block(object->name);
-}
-
-static bool goes_by_type(const struct data_object *object)
-{
-    return object->kind == DATA_POINTED_TO && !object->is_element;
-}
-
-/* A whole struct tells more than its member, and a name more than a type. */
-static bool tells_more(const struct data_object *a, const struct data_object *b)
-{
-    if (rank_of(a) != rank_of(b))
-        return rank_of(a) > rank_of(b);
-    if (a->kind != DATA_POINTED_TO && a->kind != DATA_LOCAL)
-        return false;
-    return a->size != b->size ? a->size > b->size : goes_by_type(b) && !goes_by_type(a);
-}
-
-/* An object that has only a type, and lies right beside an element of that type, is one too. */
-static void extend_array(struct byte_owner *owner, const struct byte_owner *beside)
-{
-    const struct data_object *element = &beside->variable;
-    uint64_t start = owner->variable.start;
-    if (!goes_by_type(&owner->variable) || !element->is_element ||
-        !same_text(owner->variable.type_name, element->type_name) ||
-        MAX(start, element->start) - MIN(start, element->start) > element->size)
-        return;
-    owner->variable = *element;
-    owner->variable.start = start;
-}
-
-/* An object that ends in a flexible array is known to reach only as far as the access. */
-static void offer(struct byte_owner *owners, uint32_t line_size, const struct access *access,
-                  const struct data_object *variable)
-{
-    for (uint64_t offset = 0; offset < line_size; offset++) {
-        uint64_t address = access->address / line_size * line_size + offset;
-        if (variable->size == UNBOUNDED_SIZE && address > access->address)
-            break;
-        if ((address == access->address && !owners[offset].address) ||
-            (data_object_holds(variable, address) &&
-             tells_more(variable, &owners[offset].variable)))
-            owners[offset] = (struct byte_owner){*variable, address};
-    }
-}
-
-struct last_address {
-    uint64_t key; /* an instruction */
-    uint64_t address;
-};
-
-/* Lets every access profit from what any instruction reveals about the line. */
-static void find_owners(const struct contended_line *line, uint32_t line_size,
-                        struct byte_owner *owners)
-{
-    CLEANUP(map_deinit) struct map lasts = {0};
-    vector_each (&line->accesses, row) {
-        const struct access *access = row->first;
-        if (row > line->accesses.items && name_same_variable(row[-1].first, access))
-            continue;
-        struct data_object variable = name_whole_variable(access);
-        offer(owners, line_size, access, &variable);
-        struct last_address *last = map_insert(&lasts, struct last_address, &access->ip);
-        if (last->address && last->address != access->address &&
-            name_variable_with_partner(access, last->address, &variable))
-            offer(owners, line_size, access, &variable);
-        last->address = access->address;
-    }
-    for (struct byte_owner *owner = owners; owner < owners + line_size; owner++)
-        owner->variable = data_object_opened(&owner->variable, owner->address);
-    for (uint32_t offset = 1; offset < line_size; offset++)
-        extend_array(&owners[offset], &owners[offset - 1]);
-    for (uint32_t offset = line_size - 1; offset > 0; offset--)
-        extend_array(&owners[offset - 1], &owners[offset]);
-}
 
 /* Accesses that agree in this make one row. Those inside a lock count as the whole lock. */
 struct row_key {
@@ -332,7 +244,7 @@ static struct finding finding_of(struct interner *names, struct map *arrays,
                                  const struct contended_line *line, uint32_t line_size)
 {
     AUTO_FREE struct byte_owner *owners = must_alloc(line_size, sizeof(*owners));
-    find_owners(line, line_size, owners);
+    owners_find(line, line_size, owners);
     const struct line_access *main = main_access(line);
     enum data_kind region =
         data_object_at(main->first->space, main->first->data, main->first->address).kind;

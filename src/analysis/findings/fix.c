@@ -2,6 +2,7 @@
 
 #include "analysis/findings/conflicts.h"
 #include "analysis/findings/managed_fix.h"
+#include "analysis/findings/nil_checks.h"
 #include "analysis/findings/padding.h"
 #include "analysis/findings/shared_fix.h"
 
@@ -331,6 +332,40 @@ static bool fix_blocks(struct advice *advice)
     return true;
 }
 
+/* The threads use different parts of what counts as one field, such as a library's type. */
+static bool fix_inside_field(struct advice *advice)
+{
+    const struct field *field = &advice->high->field;
+    if (!field->type || field->path != advice->low->field.path ||
+        field->start != advice->low->field.start)
+        return false;
+    struct padding padding = padding_for(&advice->text, field, advice->line_size);
+    buffer_format(
+        &advice->text,
+        "the threads use different bytes of one `%s`: give each thread one of its own, in ",
+        field->type);
+    padding_write_wrapper(&padding, field->type);
+    return true;
+}
+
+/* The language of the code is all that is known, and it cannot align. */
+static bool fix_bytes_with_gap(struct advice *advice)
+{
+    const struct code_place *place = &advice->writer->code.place;
+    const struct field field = {.language = source_language_at(place->code, place->ip)};
+    if (!field.language || advice->is_spread)
+        return false;
+    struct padding padding = padding_for(&advice->text, &field, advice->line_size);
+    if (!padding_leaves_gaps(&padding))
+        return false;
+    choose_cuts(advice, offset_apart);
+    buffer_format(&advice->text, "part the threads' data: add `%s` before the field%s ",
+                  padding.alignment, advice->chosen.count == 1 ? " at byte" : "s at bytes");
+    add_chosen(advice, "");
+    buffer_add(&advice->text, " of this line");
+    return true;
+}
+
 static bool fix_bytes(struct advice *advice)
 {
     struct buffer *out = &advice->text;
@@ -362,8 +397,8 @@ static bool fix_bytes(struct advice *advice)
 static void fix_false_sharing(struct advice *advice, const struct finding *finding)
 {
     static bool (*const fixes[])(struct advice *) = {
-        fix_elements,    fix_members, fix_variables, fix_instances,
-        fix_held_record, fix_blocks,  fix_bytes,
+        fix_inside_field, fix_elements, fix_members,        fix_variables, fix_instances,
+        fix_held_record,  fix_blocks,   fix_bytes_with_gap, fix_bytes,
     };
     const struct data_piece *low = advice->conflicts.low, *high = advice->conflicts.high;
     advice->low = low->access;
@@ -408,7 +443,15 @@ static void write_remedies(struct advice *advice, const struct finding *finding)
     enum verdict verdict = finding->line->verdict;
     bool can_part = verdict != VERDICT_TRUE_SHARING && conflicts->low;
     const struct data_piece *fixed = can_part ? fixed_writer(conflicts) : NULL;
-    if (fixed) {
+    const struct data_piece *shared = conflicts_most_shared(conflicts);
+    const struct finding_access *check = nil_check_of(finding, shared);
+    if (check && !fixed) {
+        if (can_part) {
+            fix_false_sharing(advice, finding);
+            buffer_add(out, "; also ");
+        }
+        nil_check_write_fix(out, check, shared, advice->line_size);
+    } else if (fixed) {
         shared_fix_write(out, finding, fixed);
         if (counting_pointer_of(fixed->access))
             fix_beside_count(advice, fixed->access);
@@ -418,7 +461,7 @@ static void write_remedies(struct advice *advice, const struct finding *finding)
             buffer_add(out,
                        ", though the bytes that the threads really share will still cost time");
     } else {
-        shared_fix_write(out, finding, conflicts_most_shared(conflicts));
+        shared_fix_write(out, finding, shared);
         buffer_add(out, can_part ? "; for a smaller gain, " : "; padding alone does not help");
         if (can_part)
             fix_false_sharing(advice, finding);

@@ -103,6 +103,7 @@ void managed_fix_write(struct buffer *out, const struct finding *finding,
     struct writers writers = writers_of(runtime, finding->line);
     const struct data_piece *shared = conflicts_most_shared(conflicts);
     const struct field *field = &shared->access->field;
+    const struct runtime_object *object = shared->access->variable.managed;
     struct managed_contention contention = {
         .place = runtime_place_of(runtime, access->address),
         .by_machine = is_machine_variable(runtime, access) ||
@@ -114,6 +115,7 @@ void managed_fix_write(struct buffer *out, const struct finding *finding,
         .shared_class = field->parent_type,
         .sharing_method = shared->access->code.symbol,
         .is_lock = field->path && !field->parent_type,
+        .locked_class = object && object->form == OBJECT_MONITOR ? object->type : NULL,
         .line_size = finding->line_size,
         .card_size = runtime->memory.card_size,
         .marking = runtime->memory.marking,

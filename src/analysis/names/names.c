@@ -5,6 +5,7 @@
 #include "symbols/code.h"
 #include "symbols/language/table.h"
 #include "symbols/managed_object.h"
+#include "symbols/process/runtime.h"
 #include "symbols/symbol.h"
 
 #include <inttypes.h>
@@ -94,19 +95,29 @@ static struct data_object object_at(const struct access *access)
     return !is_variable && find_own_thread_local(access, &own) ? own : object;
 }
 
-/* The C library knows only that it has a lock. Its caller knows what the lock is a part of. */
-static bool find_around_lock(const struct access *access, bool on_stack, struct data_object *object)
+bool name_is_in_lock_function(const struct access *access)
 {
-    const struct arch *arch = code_arch(access->caller_code);
-    if (!access->has_base || !access->caller || access->base_register == arch->stack_pointer ||
-        !data_object_behind(access->caller_code, access->caller - 1, arch->first_argument,
-                            access->base_value, access->base_value, on_stack, object))
-        return false;
+    return access->has_base && access->caller &&
+           access->base_register != code_arch(access->caller_code)->stack_pointer &&
+           name_is(NAME_LOCK_FUNCTION, symbol_at(access->code, access->ip).name);
+}
+
+bool name_has_lock_at_base(const struct data_object *object, const struct access *access)
+{
     const struct data_object opened = data_object_opened(object, access->address);
     const struct field field = layout_field_at(&opened, access->address);
     return field.is_lock && field.start == access->base_value &&
-           !name_is(NAME_CONDITION_TYPE, field.type) &&
-           name_is(NAME_LOCK_FUNCTION, symbol_at(access->code, access->ip).name);
+           !name_is(NAME_CONDITION_TYPE, field.type);
+}
+
+/* The C library knows only that it has a lock. Its caller knows what the lock is a part of. */
+static bool find_around_lock(const struct access *access, bool on_stack, struct data_object *object)
+{
+    return name_is_in_lock_function(access) &&
+           data_object_behind(access->caller_code, access->caller - 1,
+                              code_arch(access->caller_code)->first_argument, access->base_value,
+                              access->base_value, on_stack, object) &&
+           name_has_lock_at_base(object, access);
 }
 
 struct data_object name_whole_variable(const struct access *access)
@@ -114,7 +125,7 @@ struct data_object name_whole_variable(const struct access *access)
     struct data_object object = object_at(access);
     if (object.kind == DATA_GLOBAL || object.kind == DATA_THREAD_LOCAL)
         return object;
-    if (object.kind == DATA_MANAGED && managed_object_at(access->space, access->address, &object))
+    if (runtime_of(access->space) && managed_object_at(access->space, access->address, &object))
         return object;
     struct data_object typed;
     if (find_around_lock(access, object.kind == DATA_STACK, &typed))

@@ -44,6 +44,10 @@ struct data_object name_whole_variable(const struct access *access);
 bool name_variable_with_partner(const struct access *access, uint64_t partner,
                                 struct data_object *object);
 
+/* Whether the access is a library's to the lock that it was handed, if that is in the base. */
+bool name_is_in_lock_function(const struct access *access);
+bool name_has_lock_at_base(const struct data_object *object, const struct access *access);
+
 /* True if name_variable is sure to give the same for both. */
 static inline bool name_same_variable(const struct access *a, const struct access *b)
 {

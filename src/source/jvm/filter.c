@@ -175,18 +175,25 @@ static void cut_stack(struct jvm_filter *all, struct record *record)
 static void name_object(struct jvm_filter *all, struct jvm *jvm, const struct sample *sample,
                         const struct access *access)
 {
-    if (!runtime_range_holds(jvm->memory.heap, access->address) ||
+    bool in_heap = runtime_range_holds(jvm->memory.heap, access->address);
+    if (!(in_heap || access->atomic) ||
         !shared_lines_add(&jvm->shared, sample->tid, sample->time, access) ||
         all->objects_in_batch++ >= MOST_OBJECTS_PER_BATCH)
         return;
     CLEANUP(arena_deinit) struct arena arena = {0};
-    struct runtime_object object =
-        jvm_read_object(&jvm->vm, jvm->memory.heap, access->address, &arena);
+    struct runtime_object object = (in_heap ? jvm_read_object : jvm_read_monitor)(
+        &jvm->vm, jvm->memory.heap, access->address, &arena);
     if (!shared_lines_are_current(&jvm->shared, &jvm->vm))
         return;
-    shared_lines_mark_known(&jvm->shared, &object);
-    jvm_object_encode(&all->payload, jvm->pid, &object);
-    emit_payload(&all->filter, EXTENSION_JVM_OBJECT, sample->time, &all->payload);
+    /* A monitor is found by one of its words, and keeps its waiters on other lines. */
+    struct runtime_range told =
+        object.form == OBJECT_MONITOR ? object.range : (struct runtime_range){object.line, 1};
+    for (object.line = told.start - told.start % RUNTIME_LINE; object.line < told.start + told.size;
+         object.line += RUNTIME_LINE) {
+        shared_lines_mark_known(&jvm->shared, &object);
+        jvm_object_encode(&all->payload, jvm->pid, &object);
+        emit_payload(&all->filter, EXTENSION_JVM_OBJECT, sample->time, &all->payload);
+    }
 }
 
 /* Only the collectors with a card table move objects in pauses alone. */

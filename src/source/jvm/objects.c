@@ -13,6 +13,7 @@ enum {
     LONGEST_SEARCH = 64 << 10, /* bytes */
     MOST_GUESSES = 128,
     DEEPEST_CLASS = 64,
+    LARGEST_MONITOR = 1024,   /* bytes */
     COMPACT_CLASS_SHIFT = 42, /* where the mark word holds the class, with compact headers */
     ADDRESS_BITS = 47,
 };
@@ -240,12 +241,17 @@ static void describe(struct description *to, const struct header *header, uint32
             add_declared_fields(to, klass);
 }
 
+static struct runtime_object word_at(uint64_t address)
+{
+    return (struct runtime_object){.line = address - address % RUNTIME_LINE,
+                                   .range = {address - address % WORD, WORD},
+                                   .type = ""};
+}
+
 struct runtime_object jvm_read_object(struct hotspot *vm, struct runtime_range heap,
                                       uint64_t address, struct arena *arena)
 {
-    const struct runtime_object unknown = {.line = address - address % RUNTIME_LINE,
-                                           .range = {address - address % WORD, WORD},
-                                           .type = ""};
+    const struct runtime_object unknown = word_at(address);
     vm->failed = false;
     struct search search = search_in(vm, heap);
     if (vm->failed)
@@ -257,4 +263,40 @@ struct runtime_object jvm_read_object(struct hotspot *vm, struct runtime_range h
     vm->failed = false;
     describe(&description, &header, search.header_size);
     return vm->failed ? unknown : description.object;
+}
+
+/* The object's mark word points back to its monitor, unless the JVM keeps those in a table. */
+static uint64_t class_locked_by(struct search *search, uint64_t monitor)
+{
+    enum { HAS_MONITOR = 2 };
+    struct hotspot *vm = search->vm;
+    uint64_t handle = hotspot_pointer(vm, monitor, "ObjectMonitor::_object");
+    uint64_t object = hotspot_number(vm, handle, sizeof(object)), words[2];
+    if (!runtime_range_holds(search->heap, object))
+        return 0;
+    hotspot_read(vm, object, words, sizeof(words));
+    bool has_table = search->is_compact || hotspot_option_is_on(vm, "-XX:UseObjectMonitorTable");
+    if (has_table ? words[0] % 4 != HAS_MONITOR : words[0] != monitor + HAS_MONITOR)
+        return 0;
+    return header_of(search, object, class_in(search, words)).klass;
+}
+
+struct runtime_object jvm_read_monitor(struct hotspot *vm, struct runtime_range heap,
+                                       uint64_t address, struct arena *arena)
+{
+    vm->failed = false;
+    struct search search = search_in(vm, heap);
+    const struct runtime_range monitor = {address - hotspot_value(vm, "ObjectMonitor::_owner"),
+                                          hotspot_value(vm, "ObjectMonitor")};
+    uint64_t klass = class_locked_by(&search, monitor.start);
+    AUTO_BUFFER struct buffer type = {0};
+    if (klass)
+        jvm_add_class_name(vm, klass, &type);
+    if (!klass || vm->failed || monitor.size > LARGEST_MONITOR ||
+        !runtime_range_holds(monitor, address))
+        return word_at(address);
+    return (struct runtime_object){.line = word_at(address).line,
+                                   .range = monitor,
+                                   .form = OBJECT_MONITOR,
+                                   .type = arena_strdup(arena, buffer_text(&type))};
 }

@@ -10,3 +10,10 @@
  */
 struct runtime_object jvm_read_object(struct hotspot *vm, struct runtime_range heap,
                                       uint64_t address, struct arena *arena);
+
+/*
+ * The same outside the heap, for the word that holds the owner of a monitor. The result has no
+ * fields, and the type of the object that the monitor locks.
+ */
+struct runtime_object jvm_read_monitor(struct hotspot *vm, struct runtime_range heap,
+                                       uint64_t address, struct arena *arena);

@@ -15,11 +15,14 @@ struct flow_frame {
 
 /*
  * An instruction with one access, and what holds just before it. The last byte of a call counts as
- * one too, which accesses what the first argument points to. A call of an atomic helper
+ * one too, which accesses what one argument points to. A call of an atomic helper
  * also counts as that helper's access.
  */
 struct flow_access {
     uint64_t instruction;
+    uint64_t entry;  /* of its function; 0 in code that was moved out as cold */
+    uint64_t callee; /* of a direct call; else 0 */
+    bool is_call;
     struct memory_operand memory;
     bool atomic;
     struct flow_value base, index; /* the index is scaled, and 0 if there is none */

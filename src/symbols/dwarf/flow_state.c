@@ -1,11 +1,8 @@
 #include "symbols/dwarf/flow_state.h"
 
-#include "symbols/dwarf/scopes.h"
-#include "symbols/dwarf/thread_slot.h"
-#include "symbols/dwarf/units.h"
+#include "symbols/dwarf/call_result.h"
 
 enum { WORD = sizeof(uint64_t) };
-enum { RESULT_REGISTER = 0 }; /* in DWARF's numbers, for x86-64 and AArch64 alike */
 
 /* A number above any instruction's offset marks what a register held at the start. */
 struct flow_state flow_state_at_start(const struct arch *arch, bool is_entry)
@@ -18,6 +15,12 @@ struct flow_state flow_state_at_start(const struct arch *arch, bool is_entry)
     state.registers[arch->stack_pointer] = (struct flow_value){
         .origin = is_entry ? ORIGIN_CFA : ORIGIN_ALIGNED_STACK, .offset = pushed ? -WORD : 0};
     return state;
+}
+
+unsigned flow_register_at_start(struct flow_value value)
+{
+    bool is_marked = !value.origin && value.stride == 1 && value.n > FLOW_MAX_CODE_SIZE;
+    return is_marked ? value.n - FLOW_MAX_CODE_SIZE - 1 : OPERAND_NONE;
 }
 
 static struct flow_value register_value(const struct flow_state *state, unsigned operand)
@@ -34,6 +37,7 @@ static struct flow_access access_of(const struct flow_function *flow,
     const struct memory_operand *memory = instruction->memory;
     struct flow_access access = {
         .instruction = flow->start + instruction->offset,
+        .entry = flow->is_entry ? flow->start : 0,
         .memory = *memory,
         .atomic = instruction->atomic,
         .base = register_value(state, memory->base),
@@ -110,9 +114,16 @@ static struct flow_value load(const struct flow_function *flow, const struct flo
         0);
 }
 
+static bool is_worth_a_slot(const struct flow_function *flow, struct flow_value value)
+{
+    unsigned start = flow->is_untyped ? flow_register_at_start(value) : OPERAND_NONE;
+    return value.origin || flow_stride(value) > 1 ||
+           (start != OPERAND_NONE && !(flow->kept_registers & register_bit(start)));
+}
+
 /* When no slot is free, an earlier word is forgotten. */
-static void store(struct flow_state *state, struct flow_value place, unsigned size,
-                  struct flow_value value)
+static void store(const struct flow_function *flow, struct flow_state *state,
+                  struct flow_value place, unsigned size, struct flow_value value)
 {
     if (!flow_is_stack_place(place))
         return;
@@ -124,7 +135,7 @@ static void store(struct flow_state *state, struct flow_value place, unsigned si
         if (chosen->place.origin && !slot->place.origin)
             chosen = slot;
     }
-    if (size == WORD && (value.origin || flow_stride(value) > 1))
+    if (size == WORD && is_worth_a_slot(flow, value))
         *chosen = (struct flow_slot){place, value, false};
 }
 
@@ -216,34 +227,17 @@ static struct flow_value calculate(const struct flow_function *flow, const struc
     }
 }
 
-/* Only a callee in the same unit is looked up, since it takes time to decode another. */
-static struct flow_value result_of_call(const struct flow_function *flow,
-                                        const struct instruction *call)
-{
-    struct binary_address caller = {flow->binary, flow->start};
-    struct binary_address callee = {flow->binary, flow->start + (uint64_t)call->destination};
-    struct scopes scopes;
-    if (call->flow != FLOW_CALLS || unit_at(callee, DWARF_WHOLE) != unit_at(caller, DWARF_WHOLE) ||
-        !scopes_at(callee, DWARF_WHOLE, &scopes) || !scopes.count)
-        return FLOW_UNKNOWN;
-    return flow_pointer(referent_of_result(flow->binary, &scopes.entries[0]), 0);
-}
-
 static void execute_call(const struct flow_function *flow, struct flow_state *state,
                          const struct instruction *call)
 {
-    struct flow_value argument = state->registers[flow->arch->first_argument];
-    uint64_t offset;
-    bool finds_thread_block =
-        argument.origin == ORIGIN_BINARY && !argument.stride &&
-        thread_slot_at(flow->binary->file, (uint64_t)argument.offset, &offset);
+    const struct flow_value result =
+        flow->is_untyped ? FLOW_UNKNOWN
+                         : call_result((struct binary_address){flow->binary, flow->start},
+                                       flow->arch, call, state->registers);
     for (unsigned number = 0; number < flow->arch->register_count; number++)
         if (!(flow->kept_registers & register_bit(number)))
             state->registers[number] = FLOW_UNKNOWN;
-    state->registers[RESULT_REGISTER] =
-        finds_thread_block
-            ? (struct flow_value){.origin = ORIGIN_THREAD_BLOCK, .offset = (int64_t)offset}
-            : result_of_call(flow, call);
+    state->registers[RESULT_REGISTER] = result;
     for (size_t i = 0; i < FLOW_MAX_SLOTS; i++)
         state->slots[i].is_older_than_call = true;
 }
@@ -256,21 +250,24 @@ static struct flow_value move_paired(const struct flow_function *flow, struct fl
     access.memory.displacement += access.memory.size;
     if (access.memory.reads)
         return load(flow, state, &access);
-    store(state, flow_address(&access), access.memory.size,
+    store(flow, state, flow_address(&access), access.memory.size,
           register_value(state, instruction->paired));
     return FLOW_UNKNOWN;
 }
 
-/* What a call's first argument points to counts as accessed by the call's last byte. */
+/* What a call's argument points to counts as accessed by the call's last byte. */
 static struct flow_access argument_of(const struct flow_function *flow,
                                       const struct flow_state *state,
                                       const struct instruction *call)
 {
     const struct instruction stand_in = {
         .offset = call->offset + call->length - 1,
-        .memory = {{.base = flow->arch->first_argument, .index = OPERAND_NONE}},
+        .memory = {{.base = flow->argument, .index = OPERAND_NONE}},
     };
-    return access_of(flow, state, &stand_in);
+    struct flow_access access = access_of(flow, state, &stand_in);
+    access.is_call = true;
+    access.callee = call->flow == FLOW_CALLS ? flow->start + (uint64_t)call->destination : 0;
+    return access;
 }
 
 /*
@@ -330,7 +327,7 @@ void flow_execute(const struct flow_function *flow, struct flow_state *state,
     if (result.stride && !result.n)
         result.n = instruction->offset + 1;
     if (stores)
-        store(state, flow_address(&access), access.memory.size, result);
+        store(flow, state, flow_address(&access), access.memory.size, result);
 
     struct flow_value paired = FLOW_UNKNOWN;
     if (instruction->paired != OPERAND_NONE)

@@ -25,6 +25,8 @@ struct flow_function {
     const struct arch *arch;
     uint64_t start;
     uint32_t kept_registers; /* by a call */
+    unsigned argument;       /* the register that counts as a call's access */
+    bool is_entry, is_untyped;
     struct flow_frame *frame;
 };
 
@@ -37,6 +39,9 @@ struct flow_instruction {
 
 /* Code that is no entry was moved out of its function as cold. */
 struct flow_state flow_state_at_start(const struct arch *arch, bool is_entry);
+
+/* The register to whose content at the start a value adds only its offset, or OPERAND_NONE. */
+unsigned flow_register_at_start(struct flow_value value);
 
 void flow_execute(const struct flow_function *flow, struct flow_state *state,
                   const struct flow_instruction *step);

@@ -222,9 +222,13 @@ static const struct data_type *control_block_around(struct binary *binary, struc
 
 static const struct flow_access *flow_of(struct access_site *site)
 {
-    if (!site->is_followed && site->function.addr)
-        site->flow = flow_access_at(site->key.instruction, &site->function);
+    if (site->is_followed || !site->function.addr)
+        return site->flow;
     site->is_followed = true;
+    site->flow = flow_access_at(site->key.instruction, &site->function);
+    if (site->flow && site->flow->is_call)
+        site->flow =
+            flow_access_with(site->key.instruction, &site->function, site->key.base, FLOW_TYPED);
     return site->flow;
 }
 

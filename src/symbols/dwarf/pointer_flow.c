@@ -34,6 +34,7 @@ struct followed_function {
     struct function_key {
         const struct binary *binary;
         uint64_t start;
+        uint32_t argument, typing;
     } key;
     struct flow_access *accesses;
     size_t count;
@@ -200,7 +201,8 @@ static void read_locations(struct function_flow *flow, Dwarf_Die *function)
 {
     const struct arch *arch = flow->function.arch;
     AUTO_VECTOR location_vector all = {0};
-    locations_in(flow->function.binary, function, &all);
+    if (!flow->function.is_untyped)
+        locations_in(flow->function.binary, function, &all);
     size_t kept = 0;
     vector_each (&all, location) {
         bool in_frame = location->base == LOCATION_CFA || location->base == arch->stack_pointer;
@@ -232,7 +234,7 @@ static void forget_moved_stack_pointers(struct flow_access *accesses, size_t cou
             accesses[i].stack_pointer = FLOW_UNKNOWN;
 }
 
-static void follow(struct function_flow *flow, bool is_entry, struct followed_function *followed)
+static void follow(struct function_flow *flow, struct followed_function *followed)
 {
     size_t count = 0;
     vector_each (&flow->steps, step)
@@ -253,7 +255,8 @@ static void follow(struct function_flow *flow, bool is_entry, struct followed_fu
                                                step->code.instruction.length - 1;
         }
     }
-    const struct flow_state state = flow_state_at_start(flow->function.arch, is_entry);
+    const struct flow_state state =
+        flow_state_at_start(flow->function.arch, flow->function.is_entry);
     reach(flow, flow->steps.items, &state);
     followed->count = run_blocks(flow) ? count : 0;
     forget_moved_stack_pointers(followed->accesses, followed->count);
@@ -271,7 +274,8 @@ static int compare_accesses(const void *left, const void *right)
     return COMPARE(a->instruction, b->instruction);
 }
 
-const struct flow_access *flow_access_at(struct binary_address instruction, Dwarf_Die *function)
+const struct flow_access *flow_access_with(struct binary_address instruction, Dwarf_Die *function,
+                                           unsigned argument, enum flow_typing typing)
 {
     /* A function's first range has its entry. Any other is code that was moved out as cold. */
     Dwarf_Addr base, start, end;
@@ -286,20 +290,23 @@ const struct flow_access *flow_access_at(struct binary_address instruction, Dwar
     struct binary *binary = instruction.binary;
     struct map *functions = &binary->all->followed_functions;
     size_t known = functions->count;
-    const struct function_key key = {binary, start};
+    const struct function_key key = {binary, start, argument, typing};
     struct followed_function *followed = map_insert(functions, struct followed_function, &key);
     if (functions->count > known && binary->file && end - start <= FLOW_MAX_CODE_SIZE) {
         struct function_flow flow = {
             .function = {.binary = binary,
                          .arch = arch_of_machine(binary->file->header.e_machine),
-                         .start = start}};
+                         .start = start,
+                         .argument = argument,
+                         .is_entry = ranges == 1,
+                         .is_untyped = typing == FLOW_UNTYPED}};
         flow.function.kept_registers = kept_registers(flow.function.arch, die_language(function));
         const uint8_t *code = elf_file_bytes(binary->file, start, end - start);
         if (code && flow.function.arch->decode)
             decode_steps(&flow, code, end - start);
         if (flow.steps.count) {
             read_locations(&flow, function);
-            follow(&flow, ranges == 1, followed);
+            follow(&flow, followed);
         }
         vector_deinit(&flow.steps);
         arena_deinit(&flow.scratch);
@@ -310,4 +317,11 @@ const struct flow_access *flow_access_at(struct binary_address instruction, Dwar
         bsearch(&(struct flow_access){.instruction = instruction.address}, followed->accesses,
                 followed->count, sizeof(*access), compare_accesses);
     return access && access->frame ? access : NULL;
+}
+
+const struct flow_access *flow_access_at(struct binary_address instruction, Dwarf_Die *function)
+{
+    const struct elf_file *file = instruction.binary->file;
+    unsigned first = file ? arch_of_machine(file->header.e_machine)->first_argument : 0;
+    return flow_access_with(instruction, function, first, FLOW_TYPED);
 }

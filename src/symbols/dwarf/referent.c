@@ -299,6 +299,14 @@ const struct referent *referent_of_result(struct binary *binary, Dwarf_Die *func
     return type_is_pointer(type_peeled(descent.type)) ? follow(descent) : NULL;
 }
 
+const struct referent *referent_of_type(struct type type)
+{
+    if (!type.binary)
+        return NULL;
+    return interned((struct referent){
+        .type = type, .kind = REFERENT_OBJECT, .language = die_language(&type.die)});
+}
+
 const struct referent *referent_in_variable(struct binary *binary, Dwarf_Die *variable,
                                             int64_t offset, uint64_t stride)
 {

@@ -30,6 +30,7 @@ const char *users_name_of(struct binary *binary, Dwarf_Die *variable);
 
 const struct referent *referent_of_variable(struct binary *binary, Dwarf_Die *variable);
 const struct referent *referent_of_result(struct binary *binary, Dwarf_Die *function);
+const struct referent *referent_of_type(struct type type);
 
 /* Of the pointer that lies at `offset`, plus some multiple of `stride`, in a variable or referent.
  */

@@ -183,6 +183,7 @@ const struct language language_go = {
     .names[NAME_FINAL_FUNCTION] =
         PATTERNS("runtime.panic[IS]*", "runtime.panicBounds*", "runtime.panicdivide",
                  "runtime.panicdottype*", "runtime.panicshift", "runtime.gopanic", "runtime.throw"),
+    .names[NAME_MAP_LOOKUP] = PATTERNS("runtime.mapaccess[12]*", "runtime.mapassign*"),
     .names[NAME_LOCK_TYPE] =
         PATTERNS("sync.Mutex", "sync.RWMutex", "sync.Cond", "internal/sync.Mutex", "runtime.mutex"),
     .names[NAME_FLAG_TYPE] = PATTERNS("atomic.Bool"),
@@ -195,6 +196,7 @@ const struct language language_go = {
     .alignment_prefix = "_ [",
     .alignment_suffix = "]byte",
     .foreign_types = PATTERNS("sync.*", "atomic.*", "runtime.*", "rand.*"),
+    .checks_pointers_by_reading = true,
     .write_wrapper = write_wrapper,
     .write_longer_type = write_longer_type,
 };

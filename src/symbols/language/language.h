@@ -46,6 +46,7 @@ enum name_kind {
     NAME_HOUSEKEEPING,       /* a function of a garbage collector, or of its allocator */
     NAME_ATOMIC_FUNCTION,    /* it makes one atomic or guarded access for its caller */
     NAME_FINAL_FUNCTION,     /* it never returns */
+    NAME_MAP_LOOKUP,         /* given a map's type descriptor, it returns a value's address */
     NAME_LOCK_TYPE,          /* without its namespace */
     NAME_CONDITION_TYPE,     /* a lock type whose functions take another lock too */
     NAME_LOCK_FUNCTION,      /* it works on a lock through a pointer to the lock's start */
@@ -146,6 +147,7 @@ struct language {
     const char *const *foreign_types; /* patterns of types that the user cannot put it on */
     const char *const *made_types; /* of those, the ones that a container makes for its entries */
     bool reorders_members;
+    bool checks_pointers_by_reading; /* the first byte behind them */
 
     /* Required. A type that holds one `type`, which may be NULL, and fills whole lines. */
     void (*write_wrapper)(struct buffer *out, const char *alignment, const char *type);

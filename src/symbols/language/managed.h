@@ -23,6 +23,7 @@ enum object_form {
     OBJECT_INSTANCE = 0,
     OBJECT_ARRAY = 1,
     OBJECT_STATICS = 2, /* it holds the static fields of a class */
+    OBJECT_MONITOR = 3, /* outside the heap: the lock of an object of that class */
     OBJECT_FORM_COUNT,
 };
 
@@ -46,6 +47,7 @@ struct managed_contention {
     const char *shared_class;   /* which declares it, or NULL */
     const char *sharing_method; /* which uses it, or NULL */
     bool is_lock;               /* that data is an object's header */
+    const char *locked_class;   /* if that data is the monitor of such an object; else NULL */
     struct managed_fields to_part;
     uint32_t line_size;
     uint32_t card_size;

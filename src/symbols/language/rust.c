@@ -114,6 +114,7 @@ static const struct library_type library_types[] = {
     {"std::sync::lazy_lock::Data<*", {RECORD_WRAPPER, "value"}},
     {"std::sync::*", {RECORD_WRAPPER, "data"}},
     {"alloc::sync::ArcInner<*", {RECORD_OPEN, NULL}},
+    {"alloc::collections::btree::node::*Node<*", {RECORD_OPEN, NULL}},
     {"core::option::Option<*>::Some", {RECORD_WRAPPER, "__0"}},
     {"core::option::Option<*>", {RECORD_CHOICE, NULL}},
     {"hashbrown::*", {RECORD_CLOSED, NULL}},

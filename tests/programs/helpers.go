@@ -1,0 +1,44 @@
+// False sharing behind a helper, a map or an interface. It runs until it is killed.
+package main
+
+import (
+	"os"
+	"runtime"
+	"sync/atomic"
+)
+
+type stats struct {
+	hits   int64
+	misses int64
+}
+
+var kept any
+
+//go:noinline
+func add(counter *int64) {
+	atomic.AddInt64(counter, 1)
+}
+
+func repeat(work func()) {
+	runtime.LockOSThread()
+	for {
+		work()
+	}
+}
+
+func main() {
+	s := new(stats)
+	kept = s
+	byName := map[string]*stats{"a": s}
+	switch os.Args[1] {
+	case "members":
+		go repeat(func() { add(&s.hits) })
+		repeat(func() { add(&s.misses) })
+	case "map":
+		go repeat(func() { atomic.AddInt64(&byName["a"].hits, 1) })
+		repeat(func() { atomic.AddInt64(&byName["a"].misses, 1) })
+	default:
+		go repeat(func() { atomic.AddInt64(&kept.(*stats).hits, 1) })
+		repeat(func() { atomic.AddInt64(&kept.(*stats).misses, 1) })
+	}
+}
