@@ -71,6 +71,6 @@ def test_data_with_no_name_still_gets_a_fix_in_go(perch, unless_busy):
 def test_a_java_monitor_has_the_class_that_it_locks(perch, unless_busy):
     run("javac", "-J-XX:TieredStopAtLevel=1", "-d", ".", PROGRAMS / "Locked.java")
     with unless_busy():
-        lines = findings(perch, "--duration", 2, "--", "java", "-XX:-UsePerfData", "Locked")["lines"]
-        fixes = [line["fix"] for line in lines if objects(line) == {"(Locked).<monitor>"}]
+        report = findings(perch, "--duration", 2, "--", "java", "-XX:-UsePerfData", "Locked")
+        fixes = [line["fix"] for line in report["lines"] if objects(line) == {"(Locked).<monitor>"}]
         assert fixes and "the lock of one `Locked`" in fixes[0]
