@@ -43,7 +43,9 @@ struct arch {
     uint8_t register_count;
     uint8_t stack_pointer;
     uint8_t frame_pointer;
-    uint8_t first_argument; /* of a call */
+    uint8_t first_argument;      /* of a call */
+    const uint8_t *go_registers; /* in which Go passes arguments and results, in order */
+    uint8_t go_register_count;
     uint8_t return_address; /* its column in call frame information */
     uint32_t callee_saved;  /* a bit for each register */
     uint8_t perf_flags;     /* the perf number of the register with the flags; 0 if there is none */

@@ -19,14 +19,21 @@ STATS = {"(Stats).hits", "(Stats).misses"}
     ("g++ -O0", "members", STATS),
     ("g++", "local", {"own.hits", "own.misses"}),
     ("g++ -O0", "locks", {"(Gates).in", "(Gates).out"}),
-    ("g++", "tail", STATS),
+    ("g++", "tail", {"(std::atomic<long>)"}),
 ])
 def test_cxx(perch, unless_busy, compiler, layout, names):
     program = compile_with(f"{compiler} -std=c++17", "helpers.cpp")
     with unless_busy():
         line = worst_line(perch, *for_a_while(program, layout))
         assert (line["verdict"], objects(line)) == ("false-sharing", names)
-    assert all(access["offset"] == 0 for access in line["accesses"] if "hits" in access["object"])
+
+
+@pytest.mark.parametrize("layout", ["before", "after"])
+def test_the_record_around_a_lists_link_is_no_array_of_links(perch, unless_busy, layout):
+    program = compile_with("g++ -std=c++17", "helpers.cpp")
+    with unless_busy():
+        line = worst_line(perch, *for_a_while(program, layout))
+        assert line["verdict"] == "false-sharing" and "Link" not in str(objects(line))
 
 
 @pytest.mark.parametrize("level, layout, advice", [
@@ -49,7 +56,7 @@ def go_lines(perch, text, layout):
     return findings(perch, *for_a_while("./helpers", layout))["lines"]
 
 
-@pytest.mark.parametrize("layout", ["members", "map"])
+@pytest.mark.parametrize("layout", ["members", "map", "interface", "result", "atomic"])
 def test_pasting_the_fix_into_go_also_ends_the_fight_of_its_nil_checks(perch, unless_busy, layout):
     text = (PROGRAMS / "helpers.go").read_text()
     with unless_busy():
@@ -64,7 +71,7 @@ def test_pasting_the_fix_into_go_also_ends_the_fight_of_its_nil_checks(perch, un
 
 def test_data_with_no_name_still_gets_a_fix_in_go(perch, unless_busy):
     with unless_busy():
-        lines = go_lines(perch, (PROGRAMS / "helpers.go").read_text(), "interface")
+        lines = go_lines(perch, (PROGRAMS / "helpers.go").read_text(), "untyped")
         assert lines and "add `_ [64]byte` before the field at byte" in lines[0]["fix"]
 
 

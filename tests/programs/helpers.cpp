@@ -1,5 +1,6 @@
 // False sharing inside functions that are handed a pointer. It runs until it is killed.
 #include <atomic>
+#include <cstddef>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -15,9 +16,37 @@ struct alignas(64) Gates {
     std::mutex in, out;
 };
 
+struct Link {
+    Link *next;
+};
+
+struct alignas(64) Item {
+    std::atomic<long> before[2];
+    Link link;
+    long after[2];
+};
+
+#define ITEM_OF(pointer) ((Item *)((char *)(pointer)-offsetof(Item, link)))
+
+APART void count_before(Link *link, bool is_second)
+{
+    ITEM_OF(link)->before[is_second]++;
+}
+
+template <int index> APART void count_after(Link *link)
+{
+    __atomic_fetch_add(&ITEM_OF(link)->after[index], 1, __ATOMIC_RELAXED);
+}
+
 APART void add(long amount, std::atomic<long> &counter)
 {
     counter += amount;
+}
+
+APART void pass(std::mutex &gate)
+{
+    gate.lock();
+    gate.unlock();
 }
 
 // Its tail call leaves no frame, so the stack suggests that add() was handed `first`.
@@ -51,13 +80,19 @@ int main(int, char **argv)
 {
     const std::string layout = argv[1];
     Stats *stats = new Stats{};
+    void *untyped = stats;
     Gates *gates = new Gates;
+    Link *link = &(new Item{})->link;
+    if (layout == "before")
+        repeat_both([=] { count_before(link, false); }, [=] { count_before(link, true); });
+    if (layout == "after")
+        repeat_both([=] { count_after<0>(link); }, [=] { count_after<1>(link); });
     if (layout == "members")
         repeat_both([=] { add(1, stats->hits); }, [=] { add(1, stats->misses); });
     if (layout == "tail")
-        repeat_both([=] { stats->hits++; }, [=] { add_to_next(1, stats->hits); });
+        repeat_both([=] { add(1, *(std::atomic<long> *)untyped); },
+                    [=] { add_to_next(1, stats->hits); });
     if (layout == "locks")
-        repeat_both([=] { gates->in.lock(), gates->in.unlock(); },
-                    [=] { gates->out.lock(), gates->out.unlock(); });
+        repeat_both([=] { pass(gates->in); }, [=] { pass(gates->out); });
     count_on_stack();
 }

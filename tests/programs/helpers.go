@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 )
 
 type stats struct {
@@ -13,6 +14,13 @@ type stats struct {
 }
 
 var kept any
+var current atomic.Pointer[stats]
+var untyped unsafe.Pointer
+
+//go:noinline
+func find() any {
+	return kept
+}
 
 //go:noinline
 func add(counter *int64) {
@@ -37,8 +45,20 @@ func main() {
 	case "map":
 		go repeat(func() { atomic.AddInt64(&byName["a"].hits, 1) })
 		repeat(func() { atomic.AddInt64(&byName["a"].misses, 1) })
-	default:
+	case "interface":
 		go repeat(func() { atomic.AddInt64(&kept.(*stats).hits, 1) })
 		repeat(func() { atomic.AddInt64(&kept.(*stats).misses, 1) })
+	case "result":
+		go repeat(func() { atomic.AddInt64(&find().(*stats).hits, 1) })
+		repeat(func() { atomic.AddInt64(&find().(*stats).misses, 1) })
+	case "atomic":
+		// From Go 1.20 on, current.Load() is inlined as this.
+		current.Store(s)
+		go repeat(func() { atomic.AddInt64(&(*(**stats)(unsafe.Pointer(&current))).hits, 1) })
+		repeat(func() { atomic.AddInt64(&(*(**stats)(unsafe.Pointer(&current))).misses, 1) })
+	default:
+		untyped = unsafe.Pointer(s)
+		go repeat(func() { atomic.AddInt64(&(*stats)(untyped).hits, 1) })
+		repeat(func() { atomic.AddInt64(&(*stats)(untyped).misses, 1) })
 	}
 }

@@ -1,5 +1,6 @@
 #include "analysis/findings/managed_fix.h"
 
+#include "symbols/language/table.h"
 #include "symbols/process/runtime.h"
 #include "symbols/symbol.h"
 
@@ -95,6 +96,16 @@ static struct managed_fields choose_fields(const struct conflicts *conflicts, st
     return fields;
 }
 
+/* A library's method shows until it is inlined into the user's, so any row may have it. */
+static const char *sharing_method(const struct finding *finding,
+                                  const struct finding_access *access)
+{
+    vector_each (&finding->accesses, row)
+        if (row->offset == access->offset && runtime_data_written_by(row->code.symbol))
+            return row->code.symbol;
+    return access->code.symbol;
+}
+
 void managed_fix_write(struct buffer *out, const struct finding *finding,
                        const struct conflicts *conflicts)
 {
@@ -113,7 +124,7 @@ void managed_fix_write(struct buffer *out, const struct finding *finding,
         .many_writers = shared->many_writers,
         .most_shared = field->path,
         .shared_class = field->parent_type,
-        .sharing_method = shared->access->code.symbol,
+        .sharing_method = sharing_method(finding, shared->access),
         .is_lock = field->path && !field->parent_type,
         .locked_class = object && object->form == OBJECT_MONITOR ? object->type : NULL,
         .line_size = finding->line_size,

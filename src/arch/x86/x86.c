@@ -26,6 +26,9 @@ static bool plt_jump(const uint8_t *code, size_t size, uint64_t address, uint64_
     return !jump.overrun;
 }
 
+static const uint8_t go_registers[] = {X86_RAX, X86_RBX, X86_RCX, X86_RDI, X86_RSI,
+                                       X86_R8,  X86_R9,  X86_R10, X86_R11};
+
 const struct arch arch_x86_64 = {
     .name = "x86-64",
     .kernel_name = "x86_64",
@@ -36,6 +39,8 @@ const struct arch arch_x86_64 = {
     .stack_pointer = X86_RSP,
     .frame_pointer = X86_RBP,
     .first_argument = X86_RDI,
+    .go_registers = go_registers,
+    .go_register_count = ARRAY_LENGTH(go_registers),
     .return_address = X86_RIP,
     .callee_saved = X86_CALLEE_SAVED,
     .perf_flags = 9,

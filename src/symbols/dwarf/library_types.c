@@ -158,3 +158,22 @@ bool type_is_telling(struct type type, const struct language *language)
     return type_is_record(peeled) && !type_is_lock(type) &&
            record_view_of(peeled.binary->all, peeled, language).kind == RECORD_OPEN;
 }
+
+bool type_stands_in(struct type type)
+{
+    return type_tag(type) && name_is(NAME_STAND_IN_TYPE, dwarf_diename(&type.die));
+}
+
+bool type_links_to_itself(struct type type)
+{
+    type = type_peeled(type);
+    struct member member;
+    if (!type_is_record(type))
+        return false;
+    each_child (&type.die, child) {
+        if (type_member(type, &child, &member) && type_is_pointer(type_peeled(member.type)) &&
+            type_peeled(type_within(type_peeled(member.type))).die.addr == type.die.addr)
+            return true;
+    }
+    return false;
+}

@@ -26,3 +26,9 @@ struct type type_linked_node(struct type owner);
 
 /* Whether a type has members that mean something to the user, unlike `long` or an atomic. */
 bool type_is_telling(struct type type, const struct language *language);
+
+/* Whether generic code was compiled for it, and runs on other types. */
+bool type_stands_in(struct type type);
+
+/* As a list's link does. What lies around it is the record that it is a member of, and no array. */
+bool type_links_to_itself(struct type type);

@@ -1,5 +1,6 @@
 #include "symbols/dwarf/pointed_to.h"
 
+#include "symbols/dwarf/library_types.h"
 #include "symbols/dwarf/pointer_flow.h"
 #include "symbols/dwarf/scopes.h"
 
@@ -84,12 +85,12 @@ static bool find_pointee(const struct register_access *access, Dwarf_Die *variab
     struct type type = type_as_user_knows_it(target_of(pointer), language);
     pointee->size = type_size(type);
     /* A pointer to bytes says nothing about what is there. */
-    if (pointee->size <= 1)
+    if (pointee->size <= 1 || type_stands_in(type))
         return false;
     if (type_ends_in_flexible_array(type))
         pointee->size = UNBOUNDED_SIZE;
     pointee->type = data_type_of(access->instruction.binary, type.die, language);
-    pointee->can_be_indexed = can_be_indexed(variable, pointer);
+    pointee->can_be_indexed = can_be_indexed(variable, pointer) && !type_links_to_itself(type);
     return true;
 }
 

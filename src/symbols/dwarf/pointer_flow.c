@@ -1,34 +1,11 @@
 /* A forward data-flow analysis, which widens what it knows at each block until nothing changes. */
 #include "symbols/dwarf/pointer_flow.h"
 
-#include "symbols/dwarf/flow_state.h"
+#include "symbols/dwarf/type_assertions.h"
 #include "symbols/elf/symbol_tables.h"
 
 enum { MAX_PASSES = 32 };
 enum { HELPER_BYTES = 24 }; /* within which a helper comes to its atomic instruction */
-
-/* What DWARF says of a register before an instruction. */
-struct declaration {
-    const struct declaration *next;
-    unsigned number;
-    struct flow_value value;
-};
-
-struct step {
-    struct flow_instruction code;
-    struct step *target;
-    const struct declaration *declarations;
-    bool starts_block, is_pending, is_reached;
-    bool is_final;            /* a call that never returns */
-    struct flow_state *state; /* before a block that has been reached */
-};
-
-struct function_flow {
-    struct flow_function function;
-    VECTOR(struct step) steps;
-    struct step unseen; /* stands for wherever jumps through pointers lead */
-    struct arena scratch;
-};
 
 struct followed_function {
     struct function_key {
@@ -52,13 +29,6 @@ static void reach(struct function_flow *flow, struct step *block, const struct f
         flow_state_merge(flow->function.arch, block->state, state, block == flow->steps.items);
 }
 
-static bool runs_on(const struct step *step)
-{
-    const struct instruction *instruction = &step->code.instruction;
-    return instruction->flow == FLOW_GOES_ON || instruction->flow == FLOW_BRANCHES ||
-           (instruction_calls(instruction) && !step->is_final);
-}
-
 static void run_block(struct function_flow *flow, struct step *step)
 {
     struct flow_state state = *step->state;
@@ -70,9 +40,9 @@ static void run_block(struct function_flow *flow, struct step *step)
         flow_execute(&flow->function, &state, &step->code);
         if (step->target)
             reach(flow, step->target, &state);
-        if (!runs_on(step) || step + 1 == flow->steps.items + flow->steps.count)
+        if (!step_runs_on(step) || step + 1 == flow->steps.items + flow->steps.count)
             return;
-        if (step[1].starts_block) {
+        if (step[1].jumps_here) {
             reach(flow, step + 1, &state);
             return;
         }
@@ -86,9 +56,10 @@ static bool run_blocks(struct function_flow *flow)
         bool ran = false;
         vector_each (&flow->steps, step) {
             /* Code that nothing else leads to is taken for a case of a switch. */
-            if (flow->unseen.state && !step->starts_block && step > flow->steps.items &&
+            if (flow->unseen.state && !step->jumps_here && step > flow->steps.items &&
                 !step->code.instruction.padding &&
-                (!runs_on(step - 1) || (step[-1].code.instruction.padding && !step[-1].is_reached)))
+                (!step_runs_on(step - 1) ||
+                 (step[-1].code.instruction.padding && !step[-1].is_reached)))
                 reach(flow, step, flow->unseen.state);
             if (step->is_pending) {
                 run_block(flow, step);
@@ -169,7 +140,7 @@ static void decode_steps(struct function_flow *flow, const uint8_t *code, size_t
         if (index < flow->steps.count &&
             flow->steps.items[index].code.instruction.offset == instruction->destination) {
             step->target = &flow->steps.items[index];
-            step->target->starts_block = true;
+            step->target->jumps_here++;
         }
     }
 }
@@ -188,12 +159,11 @@ static void declare(struct function_flow *flow, struct location *location)
     size_t end = step_from(flow, MAX(location->to, flow->function.start) - flow->function.start);
     for (size_t i = first; referent && i < end; i++) {
         struct step *step = &flow->steps.items[i];
-        if (i > first && !step->starts_block && step[-1].code.instruction.flow == FLOW_GOES_ON &&
+        if (i > first && !step->jumps_here && step[-1].code.instruction.flow == FLOW_GOES_ON &&
             !(step[-1].code.instruction.changed_registers & register_bit(location->base)))
             continue;
-        struct declaration said = {step->declarations, location->base,
-                                   flow_pointer(referent, (int64_t) - (uint64_t)location->offset)};
-        step->declarations = arena_copy(&flow->scratch, &said, sizeof(said));
+        step_declare(flow, step, location->base,
+                     flow_pointer(referent, (int64_t) - (uint64_t)location->offset));
     }
 }
 
@@ -306,6 +276,8 @@ const struct flow_access *flow_access_with(struct binary_address instruction, Dw
             decode_steps(&flow, code, end - start);
         if (flow.steps.count) {
             read_locations(&flow, function);
+            if (typing == FLOW_TYPED && die_language(function)->asserts_types)
+                type_assertions_declare(&flow);
             follow(&flow, followed);
         }
         vector_deinit(&flow.steps);

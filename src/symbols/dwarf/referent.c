@@ -64,7 +64,7 @@ struct type type_as_user_knows_it(struct type type, const struct language *langu
 static bool is_raw_storage(const struct referent *referent)
 {
     struct type type = type_peeled(referent->type);
-    return referent->size <= 1 ||
+    return referent->size <= 1 || type_stands_in(referent->type) ||
            (type_tag(type) == DW_TAG_union_type && !type_is_lock(referent->type) &&
             record_view_of(type.binary->all, type, referent->language).kind == RECORD_CLOSED);
 }
@@ -203,6 +203,20 @@ static bool enter_element(struct descent *descent, struct type array)
     return true;
 }
 
+static bool enter_erased_pointer(struct descent *descent, struct type record)
+{
+    struct member member;
+    each_child (&record.die, child) {
+        if (!type_member(record, &child, &member))
+            continue;
+        struct type array = type_peeled(member.type);
+        descent->type = type_element(array, &(uint64_t){0});
+        descent->in_library = true;
+        return type_tag(array) == DW_TAG_array_type;
+    }
+    return false;
+}
+
 /* Which member of a union is in use is not known, unless the union is a library's wrapper. */
 static bool enter(struct descent *descent)
 {
@@ -211,6 +225,8 @@ static bool enter(struct descent *descent)
         return enter_element(descent, type);
     if (!type_is_record(type))
         return false;
+    if (name_is(NAME_ERASED_POINTER, dwarf_diename(&type.die)))
+        return enter_erased_pointer(descent, type);
     const struct record_view view = record_view_of(descent->binaries, type, descent->language);
     if (view.kind == RECORD_CHOICE)
         return enter_choice(descent, type);
@@ -332,8 +348,10 @@ bool referent_holds(const struct referent *referent, int64_t offset, uint64_t st
         return is_inside && !stride;
     if (stride % referent->size)
         return false;
-    if (is_inside || referent->kind == REFERENT_ELEMENTS || (stride && offset < 0))
+    if (is_inside || referent->kind == REFERENT_ELEMENTS)
         return true;
+    if (stride && offset < 0)
+        return !type_links_to_itself(referent->type);
     /* What follows a record may be a payload, a flexible array, or the rest of a derived class. */
     return offset > 0 && !type_is_record(type_peeled(referent->type));
 }

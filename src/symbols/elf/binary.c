@@ -25,7 +25,7 @@ static void binary_deinit(struct binary *binary)
     map_deinit(&binary->frames);
     dwarf_cfi_end(binary->frame_information);
     map_deinit(&binary->definitions);
-    map_deinit(&binary->map_types);
+    map_deinit(&binary->described_types);
     map_deinit(&binary->partial_units);
     vector_deinit(&binary->mentions[true]);
     vector_deinit(&binary->mentions[false]);

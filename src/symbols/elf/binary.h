@@ -39,7 +39,7 @@ enum binary_part {
     PART_KALLSYMS_PATHS = 1 << 14,
     PART_DWARF_FILE = 1 << 15,
     PART_PARTIAL_UNITS = 1 << 16,
-    PART_MAP_TYPES = 1 << 17,
+    PART_DESCRIPTORS = 1 << 17,
 };
 
 /* Which entries of a unit a walk goes into. */
@@ -113,7 +113,7 @@ struct binary {
     size_t units_with_definitions;
     VECTOR(Dwarf *) type_files; /* cut out of `package` */
     struct map packaged_types;  /* those in them, by signature */
-    struct map map_types;       /* see type_descriptors.h */
+    struct map described_types; /* see type_descriptors.h */
     uint64_t first_descriptor;
 
     Dwarf_CFI *frame_information;

@@ -19,11 +19,18 @@ static const char *variable_name(const char *name)
     return without_import_path(name, strlen(name));
 }
 
-/* The fields of an unnamed struct are spelled with their packages, so they are left out. */
+/*
+ * The fields of an unnamed struct are spelled with their packages, so they are left out. So are the
+ * arguments of a generic type, where the code knows only their shapes.
+ */
 static void write_type(struct buffer *out, const char *name)
 {
     while (*name) {
         name += starts_with(name, "noalg.") ? strlen("noalg.") : 0;
+        if (starts_with(name, "[go.shape.") && strchr(name, ']')) {
+            buffer_add(out, "[...");
+            name = strrchr(name, ']');
+        }
         if (starts_with(name, "struct { ") && strchr(name, '}')) {
             buffer_add(out, "struct {...");
             name = strrchr(name, '}');
@@ -90,7 +97,7 @@ static void write_record(struct buffer *out, const struct declared_record *recor
 /* Only its own package can name a type that is not exported, and it leaves the package out. */
 static bool can_be_spelled(const char *type)
 {
-    return type && !strstr(type, "{...") && !matches(type, "*[[:alnum:]].[[:lower:]_]*");
+    return type && !strstr(type, "...") && !matches(type, "*[[:alnum:]].[[:lower:]_]*");
 }
 
 /* Another package's type is embedded, so that calls of its methods stay as they are. */
@@ -157,6 +164,7 @@ const struct language language_go = {
     .dwarf_codes = (const int[]){DW_LANG_Go, 0},
     .variable_name = variable_name,
     .keeps_no_registers = true,
+    .asserts_types = true,
     .escaped_mark = "&",
     .blank_member = "_",
     .write_declaration = write_declaration,
@@ -186,6 +194,8 @@ const struct language language_go = {
     .names[NAME_MAP_LOOKUP] = PATTERNS("runtime.mapaccess[12]*", "runtime.mapassign*"),
     .names[NAME_LOCK_TYPE] =
         PATTERNS("sync.Mutex", "sync.RWMutex", "sync.Cond", "internal/sync.Mutex", "runtime.mutex"),
+    .names[NAME_ERASED_POINTER] = PATTERNS("sync/atomic.Pointer\\[*"),
+    .names[NAME_STAND_IN_TYPE] = PATTERNS("go.shape.*"),
     .names[NAME_FLAG_TYPE] = PATTERNS("atomic.Bool"),
     .names[NAME_SEQUENCE_TYPE] = PATTERNS("\\[]*"),
     /* Unnamed results, and the addresses of variables that were moved to the heap. */

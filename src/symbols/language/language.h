@@ -55,6 +55,8 @@ enum name_kind {
     NAME_NODE_CONTENT,   /* the member of such a node, or of a base class, that has the object */
     NAME_NODE_LINK,      /* the base class of nodes, through which a container points to them */
     NAME_NODE_OWNER,     /* such a container or its iterator, with a typedef for the whole node */
+    NAME_ERASED_POINTER, /* it has an untyped pointer, and first an empty array of the typed one */
+    NAME_STAND_IN_TYPE,  /* generic code is compiled for it, in place of the real type */
     NAME_REFERENCE_TYPE, /* DWARF calls it a pointer, but it cannot be indexed */
     NAME_SEQUENCE_TYPE,  /* its pointers lead to an array of elements */
     NAME_CLOSURE_TYPE,   /* its members are captured variables */
@@ -108,6 +110,7 @@ struct language {
     bool mangles_names;      /* so a symbol says more than the name in DWARF */
     bool qualifies_names;    /* types and functions are shown with their namespaces and classes */
     bool keeps_no_registers; /* across a call, but for the stack and frame pointers */
+    bool asserts_types;      /* by comparing a word with the address of a descriptor */
     void (*shorten_variable)(struct variable_symbol *symbol);
 
     /* A variable's or a member's name in the source, which is a part of its name in DWARF. */
