@@ -26,6 +26,8 @@ struct alignas(64) Item {
     long after[2];
 };
 
+void *untyped;
+
 #define ITEM_OF(pointer) ((Item *)((char *)(pointer)-offsetof(Item, link)))
 
 APART void count_before(Link *link, bool is_second)
@@ -80,7 +82,7 @@ int main(int, char **argv)
 {
     const std::string layout = argv[1];
     Stats *stats = new Stats{};
-    void *untyped = stats;
+    untyped = stats;
     Gates *gates = new Gates;
     Link *link = &(new Item{})->link;
     if (layout == "before")
