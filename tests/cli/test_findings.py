@@ -114,6 +114,7 @@ def test_fix_in_c(perch, program, uses, verdict, fix):
     ("fixable.cpp", "pairs", 16, r"wrap it in `struct alignas\(64\) Padded { Pair value; };`"),
     ("fixable.cpp", "counts", 8, r"`struct alignas\(64\) Padded { (std::)?atomic<.*> value; };`"),
     ("fixable.cpp", "seen", 8, r"different bytes of one `(std::)?bitset<512>`: give each thread"),
+    ("fixable.cpp", "schema", 0, r"^if `schema.refs_` counts references, take fewer"),
     ("fixable.rs", "slots", 8, r"`b` on its own .* `#\[repr\(align\(64\)\)\] struct Padded<T>"),
     ("fixable.rs", "slots", 16, r"put `#\[repr\(align\(64\)\)\]` on `.*Stats`"),
     ("fixable.rs", "guarded", 16, r"move `[ab]` away from the rest of `guarded.0`: wrap it in"),

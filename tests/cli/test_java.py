@@ -13,7 +13,7 @@ from perfdata import PID, u32, u64
 from scenario import mkc2c
 
 MEMORY, CODE, OBJECT = 48, 49, 50
-INSTANCE, ARRAY, STATICS = range(3)
+INSTANCE, ARRAY, STATICS, MONITOR = range(4)
 ALWAYS, CONDITIONAL, FILTERED = range(3)
 HEAP, CARDS, ELSEWHERE, GENERATED, LIBJVM, NATIVE = (n << 32 for n in range(1, 7))
 SIZE = 1 << 20
@@ -110,7 +110,10 @@ def test_the_jvm_is_never_padded(perch, records, address, code, start):
     (described("java.X$Y", "a", "b"), 8, {"(java.X$Y).a", "(java.X$Y).b"}, "Java's class library"),
     (described("java.util.concurrent.XQueue", "a"), 0, {"(java.util.concurrent.XQueue).a"},
      "pass items in batches"),
-], ids=range(8))
+    (described("Stats", form=MONITOR), 0, {"(Stats).<monitor>"}, "the lock of one `Stats`"),
+    (described("java.util.concurrent.ConcurrentHashMap$Node", form=MONITOR), 0,
+     {"(java.util.concurrent.ConcurrentHashMap$Node).<monitor>"}, "its busiest keys less often"),
+], ids=range(10))
 def test_an_object_has_fields_and_a_fix_that_fits(perch, thing, distance, names, remedy):
     record([memory(), thing], HEAP, distance)
     line = finding(perch)

@@ -8,6 +8,11 @@ struct Stats {
     std::atomic<long> b;
 };
 
+struct Schema {
+    std::atomic<int> refs_;
+};
+
+alignas(64) Schema schema;
 alignas(64) Stats stats;
 alignas(64) Stats slots[4];
 using Pair = std::tuple<long, long>;

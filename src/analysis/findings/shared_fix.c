@@ -119,6 +119,11 @@ void shared_fix_write(struct buffer *out, const struct finding *finding,
             out, "split %s into one lock for each part of the data, or take it less often", name);
     else if (name_is(NAME_FLAG_TYPE, access->field.type))
         buffer_format(out, "%s is a flag: read it first, and write it only to change it", name);
+    else if (piece->many_writers && name_is(NAME_REFERENCE_COUNT, access->field.member))
+        buffer_format(out,
+                      "if %s counts references, take fewer: lend the object to callees without "
+                      "one, or give each thread an object of its own",
+                      name);
     else if (is_spread && has_many_writers(finding->line))
         buffer_format(out,
                       "give each thread a copy of %s, or a part of it that no other thread writes",

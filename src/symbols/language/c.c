@@ -268,6 +268,8 @@ const struct language language_c = {
     .names[NAME_CONDITION_TYPE] = PATTERNS("*cond*", "cnd_t"),
     .names[NAME_LOCK_FUNCTION] = PATTERNS("*pthread_mutex_*lock*", "*pthread_rwlock_*lock*",
                                           "pthread_spin_*lock", "*lll_lock_wait"),
+    .names[NAME_REFERENCE_COUNT] = PATTERNS("refs", "refs_", "*_refs", "*[rR]ef[cC]nt*",
+                                            "*[rR]ef[cC]ount*", "*ref_count*", "*ref_cnt*"),
     .names[NAME_FLAG_TYPE] = PATTERNS("bool", "* bool", "_Bool", "* _Bool", "*atomic_bool",
                                       "*atomic_flag", "*sig_atomic_t"),
     .runtime_data = runtime_data,

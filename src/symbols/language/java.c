@@ -123,11 +123,14 @@ static void write_object_fix(struct buffer *out, const struct managed_contention
 
 static void write_fix(struct buffer *out, const struct managed_contention *contention)
 {
-    if (contention->locked_class)
+    const char *locked = contention->locked_class;
+    if (locked && is_library_class(locked) && runtime_data_named(locked))
+        runtime_data_write_fix(out, runtime_data_named(locked));
+    else if (locked)
         buffer_format(out,
                       "threads fight for the lock of one `%s`: enter its `synchronized` code less "
                       "often, or lock one object for each part of the data",
-                      contention->locked_class);
+                      locked);
     else if (contention->by_machine)
         buffer_add(out, "this is the JVM's own work, whose data a Java program cannot lay out: "
                         "give it less to do, such as fewer contended `synchronized` blocks or less "

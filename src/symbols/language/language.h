@@ -51,6 +51,7 @@ enum name_kind {
     NAME_CONDITION_TYPE,     /* a lock type whose functions take another lock too */
     NAME_LOCK_FUNCTION,      /* it works on a lock through a pointer to the lock's start */
     NAME_FLAG_TYPE,          /* as it is declared */
+    NAME_REFERENCE_COUNT,    /* a member, as programmers usually call one that is such a count */
     NAME_NODE_TYPE,      /* a library allocates it around one object of its first type argument */
     NAME_NODE_CONTENT,   /* the member of such a node, or of a base class, that has the object */
     NAME_NODE_LINK,      /* the base class of nodes, through which a container points to them */
