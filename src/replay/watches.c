@@ -337,3 +337,13 @@ bool watches_show_turns(const struct watches *watches, struct line_key key)
     const struct timed_line *timed = map_find(&watches->lines, struct timed_line, &key);
     return !watches->unreadable && line && timed && turns_are_proved(&line->evidence, timed->time);
 }
+
+enum probe_outcome watches_outcome(const struct watches *watches, struct line_key key)
+{
+    const struct watched_line *line = map_find(&watches->watched, struct watched_line, &key);
+    if (!line || watches->unreadable)
+        return PROBES_SAW_NOTHING;
+    if (line->evidence.refuted)
+        return PROBES_SAW_FIGHT;
+    return line->evidence.turns.count ? PROBES_SAW_TURN : PROBES_SAW_NOTHING;
+}

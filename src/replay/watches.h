@@ -30,3 +30,8 @@ void watches_observe(struct watches *watches, const struct replay_step *step);
  * turns, and so did not fight over it. False says nothing: most lines are never watched.
  */
 bool watches_show_turns(const struct watches *watches, struct line_key key);
+
+/* What the probes of a line saw, however few they were. One fight outweighs any turns. */
+enum probe_outcome { PROBES_SAW_NOTHING, PROBES_SAW_TURN, PROBES_SAW_FIGHT };
+
+enum probe_outcome watches_outcome(const struct watches *watches, struct line_key key);

@@ -44,6 +44,7 @@ class Access:
     decodable: bool = True  # whether a timer sample can tell its address
     handed_over: float = 0  # the part of its uses that fetch a line which was written earlier
     fills_buffer: bool = False  # it stands for more stores than the store buffer holds
+    repeated: bool = False  # an inner loop stays at the address that was drawn
 
     @property
     def drains(self):
@@ -163,6 +164,8 @@ Slice = collections.namedtuple("Slice", "start end running waiting")
 Mapping = collections.namedtuple("Mapping", "time start size offset protection path")
 # `site` is the function that allocated it.
 Block = collections.namedtuple("Block", "time start size site")
+# `hits` has the index in `threads` of each access that the watchpoints saw.
+Probe = collections.namedtuple("Probe", "time line threads hits")
 
 
 class Run:
@@ -172,7 +175,7 @@ class Run:
         self.cpus, self.line_size, self.now = cpus, line_size, 0
         self.symbols = addresses(program)
         self.main = Thread(PID, PID, "main")
-        self.slices, self.blocks = [], []
+        self.slices, self.blocks, self.probes = [], [], []
         elf = mkc2c.Elf(program)
         self.mappings = [Mapping(0, *segment, elf.path) for segment in elf.segments]
         self.map(HEAP, HEAP_SIZE)
@@ -195,6 +198,10 @@ class Run:
     def allocate(self, start, size, site):
         """Allocates a heap block now, as --heap sees it. Any block in its way has been freed."""
         self.blocks.append(Block(self.now, start, size, site))
+
+    def probe(self, line, threads, hits):
+        """Watches the first four words of a line now."""
+        self.probes.append(Probe(self.now, line, threads, hits))
 
     def phase(self, seconds, loops, waiting=()):
         """The threads in `loops` run theirs, in turns if the CPUs are too few. Others sleep."""

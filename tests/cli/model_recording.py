@@ -20,6 +20,8 @@ JITTER = 0.2  # of a period, each way
 EXIT, SWITCH = 4, 14
 USER, MMAP_DATA, COMM_EXEC, SWITCH_OUT, PREEMPTED = 2, 1 << 13, 1 << 13, 1 << 13, 1 << 14
 CACHES = 20
+WATCH_PROBE, HEAP_BLOCKS = 8, 16
+HIT_NS = 3000  # what a watchpoint takes
 # Flags of an event's attribute: inherit, mmap, comm, freq, task, mmap_data, sample_id_all, mmap2.
 USUAL_FLAGS = sum(1 << bit for bit in (1, 8, 9, 10, 13, 17, 18, 23))
 USER_ONLY, PRECISE, FOLLOWS_SWITCHES = 3 << 5, 3 << 15, 1 << 26
@@ -86,7 +88,7 @@ class Timer:
             if not access.decodable or (index != charged and chance.random() >= access.chance):
                 continue
             address = chance.choice(access.addresses)
-            flags = access.reads | access.writes << 1 | access.is_atomic << 2
+            flags = access.reads | access.writes << 1 | access.is_atomic << 2 | access.repeated << 6
             if any(address == kept[0] and not flags & 3 & ~kept[2] for kept in seen):
                 continue
             fenced = charged < len(loop.accesses) and loop.accesses[charged].is_atomic
@@ -149,6 +151,10 @@ class Recorder:
         body = u32(thread.pid, PID, thread.tid, PID) + u64(START + time)
         self.add(time, kind, thread if kind == EXIT else self.run.main, body, 0)
 
+    def add_extension(self, time, kind, payload):
+        head = b"PERCHEXT" + struct.pack("<QHHI", START + time, kind, 1, len(payload))
+        self.records.append((time, record(perfdata.EVENT_TYPE, head + payload)))
+
     def add_heap(self):
         live = []
         for new in self.run.blocks:
@@ -158,8 +164,14 @@ class Recorder:
                 blocks = [u64(block.start, block.size, 1, self.run[block.site] + 1)
                           for block in live if line - block.size < block.start < line + 64]
                 payload = u64(line) + u32(PID, len(blocks)) + b"".join(blocks)
-                head = b"PERCHEXT" + struct.pack("<QHHI", START + new.time, 16, 1, len(payload))
-                self.records.append((new.time, record(perfdata.EVENT_TYPE, head + payload)))
+                self.add_extension(new.time, HEAP_BLOCKS, payload)
+
+    def add_probe(self, probe):
+        times = [HIT_NS * (2 + number) for number in range(len(probe.hits))]
+        parts = [struct.pack("<IIHHI", HIT_NS, times[-1], 15, len(probe.threads), len(times)),
+                 *(u32(thread.pid, thread.tid) + u64(probe.line) for thread in probe.threads),
+                 *(u64(self.run["work"] + 1) + u32(*hit) for hit in zip(times, probe.hits))]
+        self.add_extension(probe.time, WATCH_PROBE, b"".join(parts))
 
     def start_thread(self, time, thread):
         self.add_mapping(time, thread.stack, STACK_SIZE, thread.stack, 3, "//anon")
@@ -222,6 +234,8 @@ class Recorder:
         for mapping in run.mappings:
             self.add_mapping(*mapping)
         self.add_heap()
+        for probe in run.probes:
+            self.add_probe(probe)
         last = {thread: piece for piece in run.slices
                 for thread in [*piece.running, *piece.waiting]}
         started = {run.main}

@@ -282,6 +282,42 @@ def test_a_short_task_takes_its_line_from_thread_to_thread(perch, modelled, seed
     assert judge(perch, run, Timer(rate=1600), seed=seed)["lines"] == []
 
 
+TURN, FIGHT = [0] * 128, [0, 1] * 64
+
+
+def judge_tiny_tasks(perch, modelled, probes, offset=0):
+    """Five tasks change threads so often that only watchpoints tell their turns from a fight."""
+    run = Run(modelled)
+    threads = run.threads(2)
+    loops = {thread: Loop(atomic(range(HEAP + offset * n, HEAP + 640, 128), repeated=True))
+             for n, thread in enumerate(threads)}
+    run.phase(0.2, loops)
+    for number, hits in enumerate(probes):
+        run.probe(HEAP + 128 * number, threads, hits)
+        run.phase(0.1, loops)
+    return judge(perch, run, Timer())
+
+
+def test_a_turn_at_one_line_puts_the_whole_object_in_doubt(perch, modelled):
+    found = judge_tiny_tasks(perch, modelled, [TURN])
+    assert (found["status"], found["lines"]) == ("inconclusive", [])
+
+
+@pytest.mark.parametrize("probes, offset, verdict", [
+    ([TURN, FIGHT, TURN], 0, "true-sharing"),
+    ([TURN, TURN], 8, "false-sharing"),
+])
+def test_turns_excuse_neither_a_fight_nor_false_sharing(perch, modelled, probes, offset, verdict):
+    assert set(verdicts(judge_tiny_tasks(perch, modelled, probes, offset))) == {verdict}
+
+
+@pytest.mark.parametrize("probes, is_unsure", [([], True), ([FIGHT] * 5, False)])
+def test_perch_says_when_turns_would_look_alike(perch, modelled, probes, is_unsure):
+    found = judge_tiny_tasks(perch, modelled, probes)
+    assert set(verdicts(found)) == {"true-sharing"}
+    assert any("short turns" in warning for warning in found["warnings"]) == is_unsure
+
+
 @pytest.mark.parametrize("other_waits, status", [(True, "inconclusive"), (False, "clean")])
 def test_only_a_thread_that_waits_for_a_cpu_is_kept_apart(perch, modelled, other_waits, status):
     """Two threads use one line in turns, and some third thread always waits."""

@@ -161,11 +161,17 @@ static void warn_of_rough_findings(const struct access_log *log, struct contenti
 {
     struct notes *warnings = &contention->warnings;
     if (!log->source->sees_caches) {
-        if (contention->lines.items->samples < FIRM_SAMPLES)
+        const struct contended_line *worst = contention->lines.items;
+        if (worst->samples < FIRM_SAMPLES)
             notes_add(warnings,
                       "the worst line has only %.0f contended samples, so its verdict is rough: "
                       "let the program run longer",
-                      contention->lines.items->samples);
+                      worst->samples);
+        /* Turns leave room for only one thread at the line. */
+        if (worst->may_be_turns && worst->share * contention->parallelism < 1)
+            notes_add(warnings, "no watchpoint saw a fight over the worst line, and threads that "
+                                "only take short turns at it give the same samples: let the "
+                                "program run longer, or measure the cost with --confirm");
         return;
     }
     if (log->hitms + log->peers < FIRM_SAMPLES)

@@ -60,6 +60,7 @@ struct contended_line {
     uint64_t span;
     enum verdict verdict;
     bool may_be_false;        /* the evidence allows a verdict of false or mixed sharing */
+    bool may_be_turns;        /* short turns would give the same samples */
     double share;             /* of all sampled time, or of all HITMs */
     struct interval interval; /* of the share; whatever perch did not see raises its upper end */
     uint64_t hitm;            /* only from a source that sees the caches */

@@ -201,6 +201,40 @@ bool handover_in_loops(const struct traffic *traffic, struct line_set lines)
            concurrence_of(traffic, lines, false) == CONCURRENCE_IN_TURNS;
 }
 
+/* A task's loop holds all of its lines for the same turn, so a probe of one speaks for the others.
+ */
+static bool loop_had_turn(const struct traffic *traffic, const struct visit *visit)
+{
+    const struct traffic_sample *sample = &traffic->samples.items[visit->sample];
+    for (uint32_t i = sample->first_use; i < sample->first_use + sample->use_count; i++) {
+        uint32_t line = traffic->states[i].line;
+        if (traffic->uses.items[i].flags & USE_REPEATED && line != NO_INDEX &&
+            traffic->lines.items[line].probes == PROBES_SAW_TURN)
+            return true;
+    }
+    return false;
+}
+
+bool handover_in_probes(const struct traffic *traffic, struct line_set lines)
+{
+    if (lines.count < 2 || !is_dwelt_on(traffic, lines))
+        return false;
+    bool had_turn = false;
+    each_line (traffic, lines, line) {
+        if (line->probes == PROBES_SAW_FIGHT)
+            return false;
+        each_visit (traffic, line, visit)
+            had_turn = had_turn || loop_had_turn(traffic, visit);
+    }
+    return had_turn;
+}
+
+bool handover_is_unwatched(const struct traffic *traffic, uint32_t line)
+{
+    return traffic->lines.items[line].probes != PROBES_SAW_FIGHT &&
+           is_dwelt_on(traffic, (struct line_set){&line, 1});
+}
+
 bool handover_is_ruled_out(const struct traffic *traffic, uint32_t line)
 {
     const struct line_set alone = {&line, 1};

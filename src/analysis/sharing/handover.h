@@ -20,6 +20,16 @@ enum handover handover_of(const struct traffic *traffic, struct line_set lines, 
 /* Whether loops each stay at one of the lines for a while, and were never seen there together. */
 bool handover_in_loops(const struct traffic *traffic, struct line_set lines);
 
+/*
+ * Whether loops each stay at one of several lines, and watchpoints saw a turn but no fight. Tasks
+ * that change threads every few microseconds look like that, with too many lines to prove it of
+ * each.
+ */
+bool handover_in_probes(const struct traffic *traffic, struct line_set lines);
+
+/* Whether loops stay at a line, and no watchpoint saw them fight over it. */
+bool handover_is_unwatched(const struct traffic *traffic, uint32_t line);
+
 /* Whether a line is used by atomic instructions, or threads were seen at it together. */
 bool handover_is_ruled_out(const struct traffic *traffic, uint32_t line);
 

@@ -121,6 +121,8 @@ static void add_finding(struct selector *selector, struct line_set lines,
                                           .stalls = *stalls,
                                       });
     *stalls = (byte_stall_vector){0};
+    found->may_be_turns = found->verdict == VERDICT_TRUE_SHARING && lines.count == 1 &&
+                          handover_is_unwatched(traffic, *lines.items);
     fill_timeline(selector, lines, estimate, found);
     vector_push(&selector->selection->typical_lines, falseness.typical_line);
 }
@@ -217,11 +219,26 @@ static void doubt_among_turns(struct selector *selector, struct line_set object)
     }
 }
 
+/* To a probe, short fights between barriers look like turns too. False sharing is left a finding.
+ */
+static bool may_be_held_by_tasks(const struct traffic *traffic, struct line_set object)
+{
+    AUTO_VECTOR byte_stall_vector stalls = {0};
+    return handover_in_probes(traffic, object) &&
+           falseness_of(traffic, object, &stalls).interval.low < MIXED_PART;
+}
+
 static void judge_object(struct selector *selector, struct line_set object)
 {
     const struct traffic *traffic = selector->traffic;
     if (!traffic->log->source->sees_caches && handover_in_loops(traffic, object)) {
         take(selector, object);
+        return;
+    }
+    if (may_be_held_by_tasks(traffic, object)) {
+        take(selector, object);
+        selector->selection->passed_around +=
+            estimate_lines(traffic, object).stall / traffic->log->weight;
         return;
     }
     doubt_among_turns(selector, object);

@@ -112,6 +112,8 @@ static void infer_stalls(struct traffic *traffic, const struct watches *watches)
     AUTO_FREE bool *contended = must_alloc(traffic->uses.count, sizeof(*contended));
     for (uint32_t i = 0; i < traffic->lines.count; i++) {
         bool in_turns = traffic->lines.items[i].in_turns = is_used_in_turns(traffic, i, watches);
+        traffic->lines.items[i].probes =
+            watches_outcome(watches, traffic->lines.items[i].key.place);
         each_visit (traffic, &traffic->lines.items[i], visit) {
             if (in_turns)
                 visit->contender = NO_INDEX;

@@ -7,6 +7,7 @@
 
 #include "analysis/sharing/access_log.h"
 #include "analysis/sharing/constants.h"
+#include "replay/watches.h"
 
 #define NO_INDEX UINT32_MAX
 
@@ -38,7 +39,10 @@ struct traffic_line {
     struct live_line key;
     uint32_t first_visit;
     uint32_t visit_count;
-    bool in_turns; /* threads were shown to take turns at it; set by stalls_mark() */
+
+    /* Set by stalls_mark(). */
+    bool in_turns; /* threads were shown to take turns at it */
+    enum probe_outcome probes;
 };
 
 /* What the model adds to each use. */
