@@ -1,4 +1,5 @@
 """The names of data that only a caller or a runtime knows, in findings of real runs."""
+import json
 import pathlib
 import re
 
@@ -48,6 +49,29 @@ def test_rust(perch, unless_busy, level, layout, advice):
         line = worst_line(perch, *for_a_while("./helpers", layout))
         assert advice in line["fix"]
         assert layout != "tree" or any(name.endswith(".uses") for name in objects(line))
+
+
+@pytest.mark.parametrize("compiler, source", [
+    ("g++ -std=c++17", "twins.cpp"),
+    ("rustc --edition=2021", "twins.rs"),
+])
+def test_functions_that_share_their_code_get_their_callers_types(perch, unless_busy, compiler,
+                                                                 source):
+    program, notes = compile_with(compiler, source), ""
+    for layout, names in (("disk", {"(Disk).reads", "(Disk).writes"}),
+                          ("net", {"(Net).sent", "(Net).received"})):
+        result = perch("c2c", "--source", "timer", "--json", "-", *for_a_while(program, layout))
+        with unless_busy():
+            assert names in map(objects, json.loads(result.stdout)["lines"])
+        notes += result.stderr
+    assert "share one copy of their code" in notes
+
+
+@pytest.mark.parametrize("flags, is_shared", [("", True), ("-fno-ipa-icf", False)])
+def test_mem_says_that_a_type_may_be_another_functions(perch, flags, is_shared):
+    program = compile_with(f"g++ -std=c++17 {flags}", "twins.cpp")
+    notes = perch("mem", "--source", "timer", *for_a_while(program, "net")).stderr
+    assert ("`net_send` share one copy" in notes or "`net_send` and `" in notes) == is_shared
 
 
 def go_lines(perch, text, layout):

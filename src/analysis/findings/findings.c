@@ -4,6 +4,7 @@
 #include "analysis/findings/managed_fix.h"
 #include "analysis/findings/owners.h"
 #include "replay/heap.h"
+#include "symbols/folding.h"
 #include "symbols/process/loaded_files.h"
 
 /* Accesses that agree in this make one row. Those inside a lock count as the whole lock. */
@@ -64,8 +65,10 @@ static struct code_name code_of(struct row_builder *builder, const struct access
     const struct code_key key = {access->ip, access->caller, access->code, access->caller_code};
     size_t count = builder->codes.count;
     struct known_code *known = map_insert(&builder->codes, struct known_code, &key);
-    if (builder->codes.count > count)
+    if (builder->codes.count > count) {
         known->name = name_code(builder->names, access);
+        folding_warn_of_symbols(known->name.place.code, known->name.place.ip);
+    }
     return known->name;
 }
 

@@ -2,6 +2,8 @@
 
 #include "analysis/names/from_callers.h"
 #include "analysis/names/names.h"
+#include "analysis/names/typed_place.h"
+#include "symbols/folding.h"
 
 /* A variable tells more than a pointer's type, that more than a heap block, that than a region. */
 static int rank_of(const struct data_object *object)
@@ -64,9 +66,30 @@ struct stacks_of_access {
     struct stack_votes votes;
 };
 
+/* Warns, and returns true, if the access's byte is known under a type that does not fit `found`. */
+static bool check_types(struct record_types *types, const struct byte_owner *owner,
+                        const struct access *access, const struct data_object *found)
+{
+    const struct data_object *known = &owner->variable;
+    if (known->kind != DATA_POINTED_TO || known->type == found->type ||
+        !places_contradict(place_in_object(types, known, access->address),
+                           place_in_object(types, found, access->address)))
+        return false;
+    folding_warn_of_types(access->code, access->ip, known->type_name, found->type_name);
+    return true;
+}
+
+static void replace_type(struct byte_owner *owners, uint32_t line_size,
+                         const struct data_type *wrong, const struct data_object *right)
+{
+    for (struct byte_owner *owner = owners; owner < owners + line_size; owner++)
+        if (owner->variable.type == wrong && data_object_holds(right, owner->address))
+            owner->variable = *right;
+}
+
 /* A stack may be that of the call before or after, so only the most frequent one is asked. */
 static void ask_callers(const struct contended_line *line, uint32_t line_size,
-                        struct byte_owner *owners)
+                        struct record_types *types, struct byte_owner *owners)
 {
     CLEANUP(stack_set_deinit) struct stack_set set = {0};
     CLEANUP(map_deinit) struct map accesses = {0};
@@ -83,6 +106,9 @@ static void ask_callers(const struct contended_line *line, uint32_t line_size,
         const struct data_object *known = &owners[access->address % line_size].variable;
         struct data_object variable;
         if (name_variable_from_callers(access, stack_votes_winner(&stacks->votes), &variable)) {
+            /* A function's code may stand for another's, so its caller has the last word. */
+            if (check_types(types, &owners[access->address % line_size], access, &variable))
+                replace_type(owners, line_size, known->type, &variable);
             /* Where their sizes differ it ranks no higher than the known one, so the larger wins.
              */
             variable.is_declared_record &=
@@ -96,11 +122,13 @@ static void ask_callers(const struct contended_line *line, uint32_t line_size,
 void owners_find(const struct contended_line *line, uint32_t line_size, struct byte_owner *owners)
 {
     CLEANUP(map_deinit) struct map lasts = {0};
+    CLEANUP(record_types_deinit) struct record_types types = {0};
     vector_each (&line->accesses, row) {
         const struct access *access = row->first;
         if (row > line->accesses.items && name_same_variable(row[-1].first, access))
             continue;
         struct data_object variable = name_whole_variable(access);
+        check_types(&types, &owners[access->address % line_size], access, &variable);
         offer(owners, line_size, access, &variable);
         struct last_address *last = map_insert(&lasts, struct last_address, &access->ip);
         if (last->address && last->address != access->address &&
@@ -108,7 +136,7 @@ void owners_find(const struct contended_line *line, uint32_t line_size, struct b
             offer(owners, line_size, access, &variable);
         last->address = access->address;
     }
-    ask_callers(line, line_size, owners);
+    ask_callers(line, line_size, &types, owners);
     for (struct byte_owner *owner = owners; owner < owners + line_size; owner++)
         owner->variable = data_object_opened(&owner->variable, owner->address);
     for (uint32_t offset = 1; offset < line_size; offset++)

@@ -2,6 +2,8 @@
 
 #include "analysis/names/names.h"
 
+#include <dwarf.h>
+
 struct typed_place place_of_access(struct record_types *types, const struct access *access)
 {
     struct typed_place place = {0};
@@ -41,6 +43,29 @@ struct typed_place place_in_element(struct typed_place place)
             best = place;
     }
     return best;
+}
+
+/* A union, or bytes with no member, may hold anything. */
+static bool may_lie_in(struct typed_place place, const struct record_type *sought)
+{
+    for (; place.record; place = place_within(place))
+        if (same_text(place.record->name, sought->name) || place.record->tag == DW_TAG_union_type ||
+            !record_member_at(place.record, place.offset))
+            return true;
+    return false;
+}
+
+bool places_contradict(struct typed_place inner, struct typed_place outer)
+{
+    inner = place_in_users_record(inner);
+    outer = place_in_users_record(outer);
+    if (!inner.record || !inner.record->is_users || !outer.record || !outer.record->is_users ||
+        may_lie_in(outer, inner.record) || may_lie_in(inner, outer.record))
+        return false;
+    for (; outer.record; outer = place_within(outer))
+        if (outer.record->is_users && outer.start == inner.start)
+            return true;
+    return false;
 }
 
 void place_write_path(struct buffer *out, struct typed_place place)

@@ -1,11 +1,16 @@
 #include "analysis/profile/variables.h"
 
+#include "symbols/folding.h"
+
 #include <math.h>
 
 enum {
     LONGEST_ARRAY_BY_INDEX = 16,
     MOST_USES = 1 << 14, /* so many are added up before they are named, which bounds memory */
 };
+
+/* The names of data with less than this share are not worth a warning. */
+static const double LEAST_WARNED_SHARE = 0.01;
 
 struct traffic_sums {
     uint64_t samples, loads, stores;
@@ -161,7 +166,7 @@ static void group_uses(struct variables *variables)
 
 static struct data_traffic traffic_of(struct variables *variables, const struct group *group)
 {
-    return (struct data_traffic){
+    const struct data_traffic traffic = {
         .object = group->key.field ? group->key.field : group->key.name,
         .samples = group->sums.samples,
         .loads = group->sums.loads,
@@ -172,6 +177,9 @@ static struct data_traffic traffic_of(struct variables *variables, const struct 
                        : NAN,
         .code = name_code(&variables->names, &group->hottest),
     };
+    if (traffic.share >= LEAST_WARNED_SHARE)
+        folding_warn_of_symbols(traffic.code.place.code, traffic.code.place.ip);
+    return traffic;
 }
 
 /* This orders variables too, since a variable starts with its traffic. */

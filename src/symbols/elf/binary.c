@@ -46,6 +46,7 @@ static void binary_deinit(struct binary *binary)
     vector_deinit(&binary->jit_lines);
     vector_deinit(&binary->thread_local_symbols);
     vector_deinit(&binary->plt_sections);
+    vector_deinit(&binary->aliases);
     vector_deinit(&binary->plt_entries);
     vector_deinit(&binary->symbols);
     elf_file_close(binary->mini_debug_file);

@@ -185,7 +185,7 @@ static const range_table *symbols_of(struct kallsyms *kallsyms, const struct ran
         if (!*owner)
             vector_push(&page->symbols, symbol);
     }
-    range_table_sort_ranking(&page->symbols, symbol_rank_of_name);
+    range_table_sort_ranking(&page->symbols, symbol_rank_of_name, NULL);
     return &page->symbols;
 }
 

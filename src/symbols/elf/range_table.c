@@ -60,17 +60,20 @@ static void sort_aliases(range_table *table, item_ranker *rank)
 
 void range_table_sort(range_table *table)
 {
-    range_table_sort_ranking(table, NULL);
+    range_table_sort_ranking(table, NULL, NULL);
 }
 
-void range_table_sort_ranking(range_table *table, item_ranker *rank)
+void range_table_sort_ranking(range_table *table, item_ranker *rank, range_table *aliases)
 {
     sort_by_start(table);
     sort_aliases(table, rank);
     size_t kept = 0;
     vector_each (table, range) {
         struct range *previous = kept ? &table->items[kept - 1] : NULL;
-        if (range->end <= range->start || (previous && previous->start == range->start))
+        bool is_alias = previous && previous->start == range->start;
+        if (is_alias && aliases)
+            vector_push(aliases, *range);
+        if (range->end <= range->start || is_alias)
             continue;
         if (previous && previous->is_label)
             previous->end = MIN(previous->end, range->start);

@@ -19,9 +19,12 @@ typedef VECTOR(struct range) range_table;
 
 void range_table_sort(range_table *table);
 
-/* The same, where more bits of the rank are costly to find. Only ranges with one start get them. */
+/*
+ * The same, where more bits of the rank are costly to find. Only ranges with one start get them.
+ * Those that lose are added to `aliases`, unless that is NULL.
+ */
 typedef uint32_t item_ranker(const void *item);
-void range_table_sort_ranking(range_table *table, item_ranker *rank);
+void range_table_sort_ranking(range_table *table, item_ranker *rank, range_table *aliases);
 
 /* The innermost range that holds the address, or NULL. */
 const struct range *range_table_find(const range_table *table, uint64_t address);

@@ -22,8 +22,9 @@ void binary_read_symbols(struct binary *binary)
         binary_read_symbols(binary->all->kernel);
     readers[binary->kind](binary);
     range_table_sort_ranking(&binary->symbols,
-                             binary->kind == BINARY_JIT ? NULL : symbol_rank_of_name);
-    range_table_sort_ranking(&binary->thread_local_symbols, symbol_rank_of_name);
+                             binary->kind == BINARY_JIT ? NULL : symbol_rank_of_name,
+                             binary->kind == BINARY_FILE ? &binary->aliases : NULL);
+    range_table_sort_ranking(&binary->thread_local_symbols, symbol_rank_of_name, NULL);
 }
 
 const range_table *binary_symbols_near(struct binary *binary, uint64_t address)
