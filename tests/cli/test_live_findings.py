@@ -164,21 +164,32 @@ def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy
         assert objects(line) == {"stats.a", "stats.b"}
 
 
-@pytest.mark.parametrize("source, layout, change", [
-    ("advised.c", "members", "`tx` on its own cache line: declare it with `_Alignas(64)`"),
-    ("advised.c", "elements", "`struct padded { _Alignas(64) atomic_long value; };`"),
-    ("advised.c", "objects", "first member of `struct worker`, and allocate it with `aligned_"),
-    ("advised.cpp", "members", "`alignas(64) std::atomic<long> misses;`"),
-    ("advised.cpp", "objects", "put `alignas(64)` on `Worker`"),
-    ("advised.rs", "members", "`misses` on its own cache line: wrap it in `#[repr(align(64))]"),
-    ("advised.rs", "objects", "put `#[repr(align(64))]` on `Worker`"),
+@pytest.mark.parametrize("compiler, source, layout, edits", [
+    ("cc", "advised.c", "members", {"struct counter {0};": "{1} struct counter {0};"}),
+    ("cc", "advised.c", "elements", {"_Alignas(64) atomic_long {0}[": "{1} struct padded {0}["}),
+    ("cc", "advised.c", "objects", {"{0} {{": "{0} {{ {1}", "malloc(size)": "{3}"}),
+    ("c++", "advised.cpp", "members", {"std::atomic<long> {0};": "{1}"}),
+    ("c++", "advised.cpp", "objects", {"struct {0} ": "struct {1} {0} "}),
+    ("rustc", "advised.rs", "members", {"fn main": "{1} fn main",
+                                        "{0}: AtomicU64,": "{0}: Padded<AtomicU64>,",
+                                        "{0}: AtomicU64::new(0)": "{0}: Padded(AtomicU64::new(0))",
+                                        "STATS.{0}": "STATS.{0}.0"}),
+    ("rustc", "advised.rs", "objects", {"struct {0} ": "{1} struct {0} "}),
 ])
-def test_following_the_fix_removes_the_finding(perch, build, unless_busy, source, layout, change):
-    program = build(f"programs/{source}")
-    fixed = build(f"programs/{source}", "--cfg=FIXED" if source.endswith(".rs") else "-DFIXED")
-    assert findings(perch, *for_a_while(fixed, layout))["lines"] == []
+def test_pasting_the_fix_removes_the_finding(perch, unless_busy, compiler, source, layout, edits):
+    """In `edits`, {N} is the Nth text that the fix quotes."""
+    def words_for(text):
+        copy = pathlib.Path(source).absolute()
+        copy.write_text(text)
+        return for_a_while(compile_with(compiler, copy), layout)
+
+    text = (PROGRAMS / source).read_text()
     with unless_busy():
-        assert change in worst_line(perch, *for_a_while(program, layout))["fix"]
+        quoted = re.findall("`(.*?)`", worst_line(perch, *words_for(text))["fix"])
+        for old, new in edits.items():
+            assert text.count(old.format(*quoted)) == 1
+            text = text.replace(old.format(*quoted), new.format(*quoted))
+        assert findings(perch, *words_for(text))["lines"] == []
 
 
 @pytest.mark.parametrize("layout, advice, place", [

@@ -1,5 +1,4 @@
-/* False sharing in several layouts, of which the argument picks one. FIXED follows perch's advice.
- */
+/* False sharing in several layouts, of which the argument picks one. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -9,29 +8,16 @@ struct counter {
     atomic_long packets;
 };
 
-#ifdef FIXED
-struct padded {
-    _Alignas(64) atomic_long value;
-};
-#define ALIGNED _Alignas(64)
-#define ALLOCATE(size) aligned_alloc(64, size)
-#define PADDED struct padded
-#else
-#define ALIGNED
-#define ALLOCATE(size) malloc(size)
-#define PADDED atomic_long
-#endif
-
 _Alignas(64) struct {
     struct counter rx;
-    ALIGNED struct counter tx;
+    struct counter tx;
 } link;
 
 struct worker {
-    ALIGNED atomic_long done;
+    atomic_long done;
 };
 
-_Alignas(64) PADDED counts[2];
+_Alignas(64) atomic_long counts[2];
 
 /* Far more than a test waits for. */
 #define ROUNDS 30000000000
@@ -65,7 +51,7 @@ int main(int argc, char **argv)
         return race(count, &link.rx, &link.tx);
     if (argc > 1 && strcmp(argv[1], "elements") == 0)
         return race(count, &counts[0], &counts[1]);
-    struct worker *workers = ALLOCATE(2 * sizeof(*workers));
-    memset(workers, 0, 2 * sizeof(*workers));
+    size_t size = 2 * sizeof(struct worker);
+    struct worker *workers = memset(malloc(size), 0, size);
     return race(work, &workers[0], &workers[1]);
 }

@@ -1,4 +1,4 @@
-// False sharing in several layouts, of which the argument picks one. FIXED follows perch's advice.
+// False sharing in several layouts, of which the argument picks one.
 #include <atomic>
 #include <string>
 #include <thread>
@@ -9,18 +9,10 @@ constexpr long ROUNDS = 30000000000;
 
 struct Stats {
     std::atomic<long> hits;
-#ifdef FIXED
-    alignas(64) std::atomic<long> misses;
-#else
     std::atomic<long> misses;
-#endif
 };
 
-#ifdef FIXED
-struct alignas(64) Worker {
-#else
 struct Worker {
-#endif
     std::atomic<long> done{0};
 
     __attribute__((noinline)) void run()

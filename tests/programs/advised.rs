@@ -1,23 +1,17 @@
-// False sharing in several layouts, of which the argument picks one. FIXED follows perch's advice.
+// False sharing in several layouts, of which the argument picks one.
 use std::sync::atomic::{AtomicU64, Ordering};
-
-#[cfg(FIXED)]
-#[repr(align(64))] struct Padded<T>(T);
-#[cfg(not(FIXED))]
-struct Padded<T>(T);
 
 #[repr(C, align(64))]
 struct Stats {
     hits: AtomicU64,
-    misses: Padded<AtomicU64>,
+    misses: AtomicU64,
 }
 
-#[cfg_attr(FIXED, repr(align(64)))]
 struct Worker {
     done: AtomicU64,
 }
 
-static STATS: Stats = Stats { hits: AtomicU64::new(0), misses: Padded(AtomicU64::new(0)) };
+static STATS: Stats = Stats { hits: AtomicU64::new(0), misses: AtomicU64::new(0) };
 
 fn count(counter: &AtomicU64) {
     // Far more than a test waits for.
@@ -40,7 +34,7 @@ fn race<T: Sync>(job: fn(&T), first: &T, second: &T) {
 
 fn main() {
     if std::env::args().any(|word| word == "members") {
-        return race(count, &STATS.hits, &STATS.misses.0);
+        return race(count, &STATS.hits, &STATS.misses);
     }
     let workers: Vec<_> = (0..2).map(|_| Worker { done: AtomicU64::new(0) }).collect();
     race(work, &workers[0], &workers[1]);
