@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from model import Loop, Run, atomic, load, update
+from model import HEAP, Loop, Run, atomic, load, update
 from model_recording import Timer, judge, report, write
 
 CAUSES = {"undecoded": "decod", "lost": "lost", "cut": "truncated|cut ", "busy": "idle CPUs",
@@ -103,3 +103,14 @@ def test_reports_say_where_the_undecoded_time_went(perch, modelled, command):
 def test_a_run_that_was_decoded_whole_has_no_such_place(perch, modelled, command):
     write(private_work(modelled), Timer())
     assert report(perch, command=command)["undecoded_at"] == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_cheap_neighbours_that_never_ran_at_once_are_not_clean(perch, modelled, seed):
+    """Each CPU has two threads that share a line. Without a fight it takes 1% of their time."""
+    run = Run(modelled)
+    threads = run.threads(4)
+    loops = {thread: Loop(update(HEAP + 128 * (n % 2) + 16 * (n // 2)), work=100)
+             for n, thread in enumerate(threads)}
+    run.phase(0.8, loops)
+    assert_inconclusive(judge(perch, run, Timer(), seed=seed), "busy")

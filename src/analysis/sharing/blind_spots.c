@@ -94,6 +94,7 @@ static const struct visit *pass_visit(struct recent_visits *recent, const struct
 /* The time at lines that other threads used both before and after, while one of them waited. */
 struct kept_apart {
     struct weighted_sum other_bytes;
+    size_t samples_at_other_bytes; /* however little time each stands for */
     double alone_at_same_bytes;
 };
 
@@ -123,10 +124,12 @@ static void weigh_kept_apart(const struct traffic *traffic, const struct traffic
             !(was_kept_off(traffic, before[i], visit) || was_kept_off(traffic, after, visit)))
             continue;
         if (!shares_an_address(traffic, visit, before[i]) &&
-            !shares_an_address(traffic, visit, after))
+            !shares_an_address(traffic, visit, after)) {
             weighted_add(&sums->other_bytes, sampled->weight);
-        else if (!(sampled->flags & USE_OTHERS_RUN))
+            sums->samples_at_other_bytes++;
+        } else if (!(sampled->flags & USE_OTHERS_RUN)) {
             sums->alone_at_same_bytes += sampled->weight;
+        }
     }
 }
 
@@ -142,7 +145,9 @@ double blind_spots_kept_apart(const struct traffic *traffic, const bool *taken)
             line->visit_count >= ENOUGH_MEETINGS)
             weigh_kept_apart(traffic, line, &sums);
     double whole = fmax(traffic->log->weight, 1), share = sums.other_bytes.sum / whole;
-    if (weighted_samples(sums.other_bytes) >= SAMPLES_TO_SHOW)
+    if (sums.samples_at_other_bytes >= SAMPLES_TO_SHOW) {
+        share = interval_of_proportion(share, weighted_samples(sums.other_bytes) / share).high;
         share = MOVE_COST * share / (1 + (MOVE_COST - 1) * share);
+    }
     return share + sums.alone_at_same_bytes / whole;
 }
