@@ -40,7 +40,8 @@ fn walk(list: &Option<Box<Link>>) -> u64 {
 fn sum(all: &[Particle]) -> f64 {
     let mut total = 0;
     for i in 0..TURNS {
-        let it = &all[i * 7 % COUNT];
+        // The index waits for the last loads, or some CPUs would hide them from the timer.
+        let it = &all[(i * 4 + total as usize) % COUNT];
         total += it.mass as i64 + it.alive as i64 + it.charge as i64;
     }
     total as f64
