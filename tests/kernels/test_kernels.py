@@ -19,6 +19,12 @@ PRECISE = "PERCH_LANDING=on"
 # At its own rates, the timer source leaves an emulator little time for anything else.
 RATE = "-F 500"
 
+# The kernel patches its own code at the first and the last use of these events. QEMU 7.2 can then
+# leave the other CPU in a breakpoint that is gone, for ever. So they stay in use.
+HOLD_EVENTS = ("perch stat -e task-clock,page-faults,minor-faults,major-faults,context-switches,"
+               "cpu-migrations -- sleep 1d >/dev/null 2>&1 & "
+               "until pidof sleep; do usleep 50000; done")
+
 
 @pytest.fixture(scope="module", params=[(machine, series) for machine in (ARM64, AMD64)
                                         for series in KERNELS],
@@ -31,6 +37,7 @@ def booted(request, tmp_path_factory):
                     *signing, "-o", folder / "work", ROOT / "tests" / "kernels" / "work.c"],
                    check=True)
     guest = Guest(machine, series, [folder / "work"], folder)
+    guest.run(HOLD_EVENTS)
     yield guest
     guest.stop()
 
