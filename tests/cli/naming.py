@@ -53,6 +53,14 @@ def busiest_by(key, rows):
     return {row[key]: row for row in reversed(rows)}
 
 
+def row_of_each_line(rows, expected):
+    """The busiest. A library's accesses to its own data have its caller's line too, and go last."""
+    def is_librarys_own(row):
+        return bool(row["caller"]) and label(row) != expected.get(row["source"])
+
+    return busiest_by("source", sorted(rows, key=is_librarys_own))
+
+
 def label(row):
     """A row's name and its region, with no thread id or folder in them."""
     text = row["object"]

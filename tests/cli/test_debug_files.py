@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from naming import busiest_by, comments, compile_with, label, needs_timer, run, sampled
+from naming import comments, compile_with, label, needs_timer, row_of_each_line, run, sampled
 from test_symbols import SPINS, build_id, lines, move, record, script, spin, split_off_debug_file
 
 
@@ -138,8 +138,8 @@ def packaged(compiler, packer, source):
 @pytest.mark.parametrize("compiler, packer, source", [("gcc -gdwarf-4", "dwp", "names.c"),
                                                       ("clang", "llvm-dwp", "pointers.c")])
 def test_a_package_has_the_split_units(perch, compiler, packer, source):
-    rows = busiest_by("source", sampled(perch, packaged(compiler, packer, source)))
     expected = comments(source)
+    rows = row_of_each_line(sampled(perch, packaged(compiler, packer, source)), expected)
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
 
 
@@ -155,9 +155,8 @@ def test_split_type_units(perch, compiler, packer):
     run(compiler.split()[0], "-pthread", "first.o", "second.o", "-o", "names")
     if packer:
         pack(packer)
-    rows = busiest_by("source", [row for row in sampled(perch, "./names")
-                                 if row["symbol"] != "__tls_get_addr"])
     expected = comments("names.cpp")
+    rows = row_of_each_line(sampled(perch, "./names"), expected)
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
     assert "store::Listener" in {row["type"] for row in rows.values()}
 

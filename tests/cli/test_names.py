@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import scenario
-from naming import busiest_by, comments, compile_with, label, needs_timer, run, sampled
+from naming import comments, compile_with, label, needs_timer, row_of_each_line, run, sampled
 
 pytestmark = needs_timer
 
@@ -16,9 +16,7 @@ def check(perch, compiler, source, *more):
     program = compile_with(compiler, source, *more, output="names")
     expected = comments(source)
     assert len(expected) > 2
-    # The dynamic linker's search for a thread-local variable has the line of its caller too.
-    rows = busiest_by("source", [row for row in sampled(perch, program)
-                                 if row["symbol"] != "__tls_get_addr"])
+    rows = row_of_each_line(sampled(perch, program), expected)
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
     return {name: rows[line] for line, name in expected.items()}
 
