@@ -53,12 +53,11 @@ def busiest_by(key, rows):
     return {row[key]: row for row in reversed(rows)}
 
 
-def row_of_each_line(rows, expected):
-    """The busiest. A library's accesses to its own data have its caller's line too, and go last."""
-    def is_librarys_own(row):
-        return bool(row["caller"]) and label(row) != expected.get(row["source"])
-
-    return busiest_by("source", sorted(rows, key=is_librarys_own))
+def row_of_each_line(rows):
+    """The busiest, but for glibc's own accesses, which have the line of their caller too."""
+    mutex_flags = ("__libc_single_threaded", "__pthread_force_elision")
+    return busiest_by("source", [row for row in rows if row["symbol"] != "__tls_get_addr"
+                                 and row["object"] not in mutex_flags])
 
 
 def label(row):

@@ -139,7 +139,7 @@ def packaged(compiler, packer, source):
                                                       ("clang", "llvm-dwp", "pointers.c")])
 def test_a_package_has_the_split_units(perch, compiler, packer, source):
     expected = comments(source)
-    rows = row_of_each_line(sampled(perch, packaged(compiler, packer, source)), expected)
+    rows = row_of_each_line(sampled(perch, packaged(compiler, packer, source)))
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
 
 
@@ -156,7 +156,7 @@ def test_split_type_units(perch, compiler, packer):
     if packer:
         pack(packer)
     expected = comments("names.cpp")
-    rows = row_of_each_line(sampled(perch, "./names"), expected)
+    rows = row_of_each_line(sampled(perch, "./names"))
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
     assert "store::Listener" in {row["type"] for row in rows.values()}
 

@@ -164,19 +164,27 @@ def test_attaching_decodes_code_that_was_mapped_before(perch, build, unless_busy
         assert objects(line) == {"stats.a", "stats.b"}
 
 
-@pytest.mark.parametrize("compiler, source, layout, edits", [
-    ("cc", "advised.c", "members", {"struct counter {0};": "{1} struct counter {0};"}),
-    ("cc", "advised.c", "elements", {"_Alignas(64) atomic_long {0}[": "{1} struct padded {0}["}),
-    ("cc", "advised.c", "objects", {"{0} {{": "{0} {{ {1}", "malloc(size)": "{3}"}),
-    ("c++", "advised.cpp", "members", {"std::atomic<long> {0};": "{1}"}),
-    ("c++", "advised.cpp", "objects", {"struct {0} ": "struct {1} {0} "}),
-    ("rustc", "advised.rs", "members", {"fn main": "{1} fn main",
-                                        "{0}: AtomicU64,": "{0}: Padded<AtomicU64>,",
-                                        "{0}: AtomicU64::new(0)": "{0}: Padded(AtomicU64::new(0))",
-                                        "STATS.{0}": "STATS.{0}.0"}),
-    ("rustc", "advised.rs", "objects", {"struct {0} ": "{1} struct {0} "}),
+@pytest.mark.parametrize("compiler, source, layout, change, edits", [
+    ("cc", "advised.c", "members", "`tx` on its own cache line: declare it with `_Alignas(64)`",
+     {"struct counter {0};": "{1} struct counter {0};"}),
+    ("cc", "advised.c", "elements", "`struct padded { _Alignas(64) atomic_long value; };`",
+     {"_Alignas(64) atomic_long {0}[": "{1} struct padded {0}["}),
+    ("cc", "advised.c", "objects",
+     "first member of `struct worker`, and allocate it with `aligned_",
+     {"{0} {{": "{0} {{ {1}", "malloc(size)": "{3}"}),
+    ("c++", "advised.cpp", "members", "`alignas(64) std::atomic<long> misses;`",
+     {"std::atomic<long> {0};": "{1}"}),
+    ("c++", "advised.cpp", "objects", "put `alignas(64)` on `Worker`",
+     {"struct {0} ": "struct {1} {0} "}),
+    ("rustc", "advised.rs", "members",
+     "`misses` on its own cache line: wrap it in `#[repr(align(64))]",
+     {"fn main": "{1} fn main", "{0}: AtomicU64,": "{0}: Padded<AtomicU64>,",
+      "{0}: AtomicU64::new(0)": "{0}: Padded(AtomicU64::new(0))", "STATS.{0}": "STATS.{0}.0"}),
+    ("rustc", "advised.rs", "objects", "put `#[repr(align(64))]` on `Worker`",
+     {"struct {0} ": "{1} struct {0} "}),
 ])
-def test_pasting_the_fix_removes_the_finding(perch, unless_busy, compiler, source, layout, edits):
+def test_pasting_the_fix_removes_the_finding(perch, unless_busy, compiler, source, layout, change,
+                                             edits):
     """In `edits`, {N} is the Nth text that the fix quotes."""
     def words_for(text):
         copy = pathlib.Path(source).absolute()
@@ -185,7 +193,9 @@ def test_pasting_the_fix_removes_the_finding(perch, unless_busy, compiler, sourc
 
     text = (PROGRAMS / source).read_text()
     with unless_busy():
-        quoted = re.findall("`(.*?)`", worst_line(perch, *words_for(text))["fix"])
+        fix = worst_line(perch, *words_for(text))["fix"]
+        assert change in fix
+        quoted = re.findall("`(.*?)`", fix)
         for old, new in edits.items():
             assert text.count(old.format(*quoted)) == 1
             text = text.replace(old.format(*quoted), new.format(*quoted))

@@ -16,7 +16,7 @@ def check(perch, compiler, source, *more):
     program = compile_with(compiler, source, *more, output="names")
     expected = comments(source)
     assert len(expected) > 2
-    rows = row_of_each_line(sampled(perch, program), expected)
+    rows = row_of_each_line(sampled(perch, program))
     assert {line: label(rows[line]) for line in expected if line in rows} == expected
     return {name: rows[line] for line, name in expected.items()}
 
