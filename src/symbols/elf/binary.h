@@ -93,7 +93,7 @@ struct binary {
 
     /* The items of these tables are mangled names. */
     range_table symbols;
-    range_table aliases; /* the symbols that lost their address to another */
+    range_table aliases; /* in the user's files, the symbols that lost their address to another */
     range_table plt_sections, plt_entries;
     range_table thread_local_symbols;
     struct kallsyms *kallsyms; /* has the kernel's symbols in place of `symbols`, or is NULL */

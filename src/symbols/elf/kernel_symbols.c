@@ -26,7 +26,10 @@ static void keep_copy(struct binaries *all)
 {
     const struct kallsyms *live = &all->live_kallsyms;
     const char *name = cached_name(all);
-    if (name && !live->error && !path_in_own_cache(all))
+    if (!name || live->error)
+        return;
+    AUTO_FREE char *kept = cache_find(name);
+    if (!kept)
         cache_store(name, live->text, live->size);
 }
 

@@ -21,9 +21,10 @@ void binary_read_symbols(struct binary *binary)
     if (binary->kind == BINARY_MODULE && binary->all->kernel)
         binary_read_symbols(binary->all->kernel);
     readers[binary->kind](binary);
+    bool keeps_aliases = binary->kind == BINARY_FILE && !binary->is_library;
     range_table_sort_ranking(&binary->symbols,
                              binary->kind == BINARY_JIT ? NULL : symbol_rank_of_name,
-                             binary->kind == BINARY_FILE ? &binary->aliases : NULL);
+                             keeps_aliases ? &binary->aliases : NULL);
     range_table_sort_ranking(&binary->thread_local_symbols, symbol_rank_of_name, NULL);
 }
 
