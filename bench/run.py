@@ -145,7 +145,7 @@ def unwinding() -> None:
     script = ["script", "-i", str(data)]
     perf, perch = in_turn(7, ["perf", *script], ["env", "PERCH_CACHE_DIR=", PERCH, *script])
     row("`script` of that one, without perch's cache", f"{perf.wall:.2f} s", f"{perch.wall:.3f} s",
-        f"{perf.wall / perch.wall:.1f} times faster")
+        f"{perf.wall / perch.wall:.1f} times faster", "10")
     data.unlink()
 
 
